@@ -65,6 +65,7 @@ EDITS = [
     (P + "max_nodes", 8, {**UNSIZED, P + "max_nodes": 4}),
     (P + "topology", "4x8", TPU),
     (P + "slices", 2, TPU),
+    (P + "extra_nics", True, TPU),
     (P + "zone", "us-central1-a", MEGA),
     (P + "image", "ubuntu", {P + "image": "cos"}),
     (P + "image", "rocky-9", {}),

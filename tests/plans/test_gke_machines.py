@@ -178,3 +178,23 @@ def test_the_cluster_is_private_regional_and_least_privileged(virtual):
     }
     assert apis["container.googleapis.com"] is False
     assert not any(apis.values())
+
+
+def test_tpu_pools_get_their_extra_nics_only_by_asking(tmp_path):
+    """Counts from "Configure automated networking for accelerator VMs", column Additional VPCs."""
+    asks = {"extra_nics": True}
+    pools = {
+        "four": {"machine": "ct6e-standard-4t", "topology": "2x4", "slices": 2, **asks},
+        "eight": {"machine": "ct6e-standard-8t", "topology": "2x4", **asks},
+        "seven": {"machine": "tpu7x-standard-4t", "topology": "2x2x2", **asks},
+        "plain": {"machine": "ct6e-standard-4t", "topology": "2x4", "slices": 2},
+    }
+    planned = plan(tmp_path, {"pools": pools})
+
+    expected = {"four-0": 2, "four-1": 2, "eight": 4, "seven-0": 2, "plain-0": 0}
+    for pool, vpcs in expected.items():
+        nics, labels = attachments(planned, pool), node_config(planned, pool)["labels"]
+        assert len(nics) == len({nic["network"] for nic in nics}) == vpcs
+        assert ("cloud.google.com/gke-networking-dra-driver" in labels) == bool(vpcs)
+    assert attachments(planned, "four-0") == attachments(planned, "four-1")
+    assert not planned.one("google_container_cluster")["enable_multi_networking"]

@@ -81,6 +81,14 @@ class PoolSpec(Section):
     ] = None
     topology: Annotated[Topology | None, about("The shape of each TPU slice, such as 4x4.")] = None
     slices: Annotated[int | None, about("How many TPU slices. Default: 1.", ge=1, le=1000)] = None
+    extra_nics: Annotated[
+        bool,
+        about(
+            "TPU v6e and 7x: NICs that Pods claim through DRANET, for traffic between slices. "
+            "Changing this replaces the pool.",
+            only=KUBERNETES,
+        ),
+    ] = False
     capacity: Annotated[
         CapacityOrWord | None,
         about("How the machines are bought. Default: on-demand, where they are sold that way."),

@@ -40,6 +40,7 @@ class GkeFacts:
     floors: Mapping[str, str] = field(default_factory=dict)
     elastic_floor: str | None = None  # for flex-start and autoscaling
     networking: Sequence[Networking] = ("multi-network",)
+    extra_nics: str | None = None  # the fabric that a pool gets only by asking for it
     images: Sequence[str] = ("cos",)
     custom_image: bool = False  # boots from an image that Google's account team hands over
     driver: Literal["default", "latest"] = "latest"

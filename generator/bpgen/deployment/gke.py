@@ -56,6 +56,17 @@ def rdma_nics(pool: Pool) -> int:
     return sum(vpc.nics for vpc in fabric.vpcs if vpc.role == "rdma") if fabric else 0
 
 
+def netdev_nics(pool: Pool) -> int:
+    """How many NICs a TPU pool's Pods can claim from DRANET's `netdev.google.com` class."""
+    fabric = pool.machine.fabric
+    return fabric.nics if fabric and pool.machine.kind == "tpu" else 0
+
+
+def claimed_nics(pool: Pool) -> int:
+    """The NICs that DRANET can hand to Pods. On Autopilot, GKE also builds their VPCs."""
+    return rdma_nics(pool) + netdev_nics(pool)
+
+
 def accelerator_pools(deployment: Deployment) -> list[Pool]:
     return [pool for pool in deployment.pools if pool.machine.accelerators]
 

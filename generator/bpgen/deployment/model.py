@@ -54,8 +54,9 @@ class Deployment:
 
     @cached_property
     def machines(self) -> tuple[Machine, ...]:
-        """Each machine type once, however many pools have it."""
-        return tuple({pool.machine.name: pool.machine for pool in self.pools}.values())
+        """Each machine type once for each way that it is wired, however many pools have it."""
+        machines = (pool.machine for pool in self.pools)
+        return tuple({(m.name, m.fabric is None): m for m in machines}.values())
 
     @property
     def vpcs(self) -> tuple[Vpc, ...]:

@@ -73,8 +73,9 @@ def own_fabric(blueprint: Blueprint, pool: Pool) -> Fabric | None:
     """The pool's fabric, where bpgen is the one to build it."""
     fabric = pool.machine.fabric
     if fabric and blueprint.orchestrator == "gke-autopilot":
-        # DRANET builds Autopilot's RDMA networks, as Cluster Director builds all of its own.
-        return None if any(vpc.profile for vpc in fabric.vpcs) else fabric
+        # GKE builds Autopilot's RDMA and TPU networks, as Cluster Director builds all of its own.
+        automated = pool.machine.kind == "tpu" or any(vpc.profile for vpc in fabric.vpcs)
+        return None if automated else fabric
     return fabric if blueprint.orchestrator in WITH_OWN_NODES else None
 
 

@@ -4,7 +4,7 @@ Nothing here fails: a wrong pool gets the nearest sensible reading, and the rule
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ class Group(NamedTuple):
 class Pool:
     name: str
     spec: PoolSpec
-    machine: Machine
+    machine: Machine  # as this pool has it: `fabric` includes the NICs of `extra_nics`
     zone: str
     capacity: PoolCapacity
     # The size that the blueprint asks for. An inactive reservation empties `groups`, not these.
@@ -87,6 +87,11 @@ class Pool:
         return ("pools", self.name, *keys)
 
     @property
+    def at_fabric(self) -> KeyPath:
+        """The key that gives the pool its NICs after nic0."""
+        return self.at("extra_nics" if self.spec.extra_nics else "machine")
+
+    @property
     def at_size(self) -> KeyPath:
         ways = ("nodes", "accelerators", "max_nodes", "slices", "topology")
         return self.at(*[key for key in ways if self.spec.states(key)][:1])
@@ -112,7 +117,7 @@ def _plan_pool(blueprint: Blueprint, name: str, spec: PoolSpec, machine: Machine
     return Pool(
         name=name,
         spec=spec,
-        machine=machine,
+        machine=_with_extra_nics(spec, machine),
         zone=zone,
         capacity=capacity,
         min_nodes=least,
@@ -123,6 +128,15 @@ def _plan_pool(blueprint: Blueprint, name: str, spec: PoolSpec, machine: Machine
         placement=spec.placement or default_placement(machine, capacity, slice_hosts),
         boot_disk_type=spec.boot_disk.type or next(iter(machine.boot_disks), None),
         boot_disk_gb=spec.boot_disk.size_gb or machine.boot_disk_gb,
+    )
+
+
+def _with_extra_nics(spec: PoolSpec, machine: Machine) -> Machine:
+    fabric = machine.gke.extra_nics
+    return (
+        replace(machine, fabric=catalog.fabrics()[fabric])
+        if spec.extra_nics and fabric
+        else machine
     )
 
 

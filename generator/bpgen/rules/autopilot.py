@@ -26,11 +26,11 @@ def autopilot_machine(_: Deployment, pool: Pool) -> Problems:
 @rule("autopilot-shared-vpc", stale=True, only=_AUTOPILOT)
 @each_pool
 def autopilot_shared_vpc(deployment: Deployment, pool: Pool) -> Problems:
-    """On Autopilot GKE builds the RDMA networks itself, which it cannot do on a Shared VPC."""
+    """On Autopilot GKE builds the RDMA and TPU networks itself, but not on a Shared VPC."""
     shared = deployment.network and deployment.network.primary.project != deployment.project
-    if shared and gke.rdma_nics(pool):
-        message = f"Autopilot cannot give {pool.machine.title} its RDMA networks on a Shared VPC"
-        yield Problem(pool.at("machine"), message, "use `orchestrator: gke`, or this project's VPC")
+    if shared and gke.claimed_nics(pool):
+        message = f"Autopilot cannot give {pool.machine.title} its extra networks on a Shared VPC"
+        yield Problem(pool.at_fabric, message, "use `orchestrator: gke`, or this project's VPC")
 
 
 @rule("autopilot-minimum", only=_AUTOPILOT)

@@ -30,8 +30,8 @@ def _floors(deployment: Deployment) -> Iterator[tuple[str, Mapping[str, str]]]:
             yield f"{machine.title} that scales", _from(machine.gke.elastic_floor)
         if pool.capacity.type == "flex-start" and machine.kind in facts["flex-start"]:
             yield f"flex-start {machine.title}", _from(facts["flex-start"][machine.kind])
-        if gke.is_autopilot(deployment) and (machine.kind == "tpu" or gke.rdma_nics(pool)):
-            key = "tpu_floor" if machine.kind == "tpu" else "rdma_floor"
+        if gke.is_autopilot(deployment) and (machine.kind == "tpu" or gke.claimed_nics(pool)):
+            key = "rdma_floor" if gke.claimed_nics(pool) else "tpu_floor"
             yield f"{machine.title} on Autopilot", _from(catalog.table("gke")["autopilot"][key])
 
 
@@ -97,7 +97,7 @@ def gke_cluster_wide(deployment: Deployment) -> Problems:
         fix = f"state {setting}; it applies to every pool, and can rebuild a live cluster"
         if rival:
             fix = f"move it or pool `{rival.name}`, which needs the opposite, to another cluster"
-        path = ("gke", key) if deployment.blueprint.gke.states(key) else pool.at("machine")
+        path = ("gke", key) if deployment.blueprint.gke.states(key) else pool.at_fabric
         yield Problem(path, f"pool `{pool.name}` ({pool.machine.title}) needs {setting}", fix)
 
 
@@ -164,6 +164,16 @@ def gke_driver(_: Deployment, pool: Pool) -> Problems:
         yield Problem(
             pool.at("driver"), "GKE installs no GPU driver on this pool", "remove `driver`"
         )
+
+
+@rule("gke-extra-nics", only=KUBERNETES)
+@each_pool
+def gke_extra_nics(_: Deployment, pool: Pool) -> Problems:
+    """Only some TPU machines have NICs to ask for. GPU machines always get their whole fabric."""
+    if pool.spec.extra_nics and not pool.machine.gke.extra_nics:
+        offered = [name for name, machine in catalog.machines().items() if machine.gke.extra_nics]
+        message = f"{pool.machine.name} has no optional NICs"
+        yield Problem(pool.at("extra_nics"), message, f"remove it, or use {either(offered)}")
 
 
 @rule("gke-scaling", only=_STANDARD)

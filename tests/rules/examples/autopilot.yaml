@@ -49,3 +49,13 @@
   at: pools.p.machine
   says: [Shared VPC]
   fix: [orchestrator=gke]
+- rule: autopilot-shared-vpc
+  fails: |
+    orchestrator: gke-autopilot
+    pools:
+      p: {machine: ct6e-standard-4t, topology: 4x4, slices: 2, extra_nics: true}
+    network:
+      existing: {project: acme-host, network: shared, subnetwork: ml, pods_range: pods}
+  at: pools.p.extra_nics
+  says: [Shared VPC]
+  fix: [orchestrator=gke]

@@ -81,6 +81,22 @@
   at: pools.p.min_nodes
   says: ["minimum"]
   fix: ["pools.p.min_nodes=null"]
+- rule: gke-extra-nics
+  fails: |
+    zone: us-central1-a
+    pools:
+      p: {machine: ct5p-hightpu-4t, topology: 2x2x2, slices: 2, extra_nics: true}
+  at: pools.p.extra_nics
+  says: ["ct6e-standard-4t", "tpu7x-standard-4t"]
+  fix: ["pools.p.extra_nics=null"]
+- rule: gke-cluster-wide
+  fails: |
+    pools:
+      gpus: {machine: a4-highgpu-8g, nodes: 2, capacity: spot}
+      tpus: {machine: ct6e-standard-4t, topology: 4x4, slices: 2, extra_nics: true}
+  at: pools.tpus.extra_nics
+  says: ["gke.networking: dranet"]
+  fix: ["gke.networking=dranet"]
 - rule: gke-too-large
   fails: |
     pools:

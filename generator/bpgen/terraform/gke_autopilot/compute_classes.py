@@ -19,7 +19,7 @@ def add_compute_class(site: Site, releases: Releases, pool: Pool) -> None:
         policy = workload_policy(deployment, pool)
         after.append(add_workload_policy(site.root, deployment, site.foundation, pool, policy))
         priority["placement"] = {"policyName": policy.name}
-    if rdma := gke.rdma_nics(pool):
+    if dranet := gke.claimed_nics(pool):
         priority["acceleratorNetworkProfile"] = "auto"
     if any(c.source == "gke" for c in pool_components(deployment, pool).values()):
         priority["gpuDirect"] = "rdma"
@@ -35,7 +35,7 @@ def add_compute_class(site: Site, releases: Releases, pool: Pool) -> None:
         "nodePoolConfig": {
             "nodeLabels": {**dict(sorted(pool.spec.labels.items())), gke.POOL_LABEL: pool.name},
             "taints": taints,
-            "dra": {"networking": {"enabled": True}} if rdma else None,
+            "dra": {"networking": {"enabled": True}} if dranet else None,
         },
     }
     compute_class = resource(
