@@ -81,8 +81,9 @@ def test_the_readmes_teardown_keeps_the_data(project):
     volumes = project.kubernetes.named("persistentvolumes")
     drivers = {name: volumes[c["spec"]["volumeName"]]["spec"] for name, c in claims.items()}
     assert drivers["checkpoints"]["csi"]["volumeHandle"] == buckets["checkpoints"]
-    for name in ("home", "datasets"):
-        assert drivers[name]["csi"]["volumeAttributes"]["ip"] == "10.255.0.2"
+    (home,), (datasets,) = (google.named(f"{api}.instances").values() for api in ("file", "lustre"))
+    servers = [drivers[name]["csi"]["volumeAttributes"]["ip"] for name in ("home", "datasets")]
+    assert servers == [*home["networks"][0]["ipAddresses"], datasets["mountPoint"].split("@")[0]]
     assert list(google.policy("storage", f"b/{buckets['checkpoints']}")) == [
         "roles/storage.objectUser"
     ]

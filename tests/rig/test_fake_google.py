@@ -1,77 +1,26 @@
 """The apply tests prove only as much as the fake refuses."""
 
 import http.client
-import json
 from urllib.parse import urlsplit
 
 import pytest
 
-PROJECT = "projects/acme-ml"
-NETWORKS = f"{PROJECT}/global/networks"
-SUBNETS = f"{PROJECT}/regions/us-central1/subnetworks"
-TEMPLATES = f"{PROJECT}/regions/us-central1/instanceTemplates"
-ZONE = f"{PROJECT}/zones/us-central1-b"
-CLUSTERS = f"{PROJECT}/locations/us-central1/clusters"
-
-
-def call(google, verb, api, path, body=None):
-    url = urlsplit(google.endpoint(api))
-    connection = http.client.HTTPConnection(url.netloc)
-    connection.request(verb, url.path + path, json.dumps(body) if body else None)
-    response = connection.getresponse()
-    answer = json.load(response)
-    connection.close()
-    return response.status, answer
-
-
-def accept(google, *request):
-    status, answer = call(google, *request)
-    assert status == 200, answer
-    return answer
-
-
-def refusal(google, *request):
-    before = google.inventory()
-    status, answer = call(google, *request)
-    assert status >= 400
-    assert google.inventory() == before
-    return answer["error"]["message"]
-
-
-def network(name, profile=None):
-    link = profile and f"{PROJECT}/global/networkProfiles/us-central1-b-vpc-{profile}"
-    return {"name": name, "networkProfile": link}
-
-
-def subnet(name, vpc, cidr="10.9.0.0/24", **more):
-    return {"name": name, "network": f"{NETWORKS}/{vpc}", "ipCidrRange": cidr, **more}
-
-
-def nic(name, nic_type="GVNIC", **more):
-    return {"subnetwork": f"{SUBNETS}/{name}", "nicType": nic_type, **more}
-
-
-def template(*nics, **more):
-    machine = {"machineType": "a4-highgpu-8g", "networkInterfaces": nics, "disks": [{"boot": True}]}
-    return {"name": "new", "properties": machine | more}
-
-
-def group(size=0):
-    versions = [{"instanceTemplate": f"{TEMPLATES}/new"}]
-    return {"name": "group", "targetSize": size, "versions": versions}
-
-
-@pytest.fixture
-def project(google):
-    """An ordinary VPC, `host`, and one of each RDMA kind."""
-    google.enable("compute", "container", "file", "servicenetworking")
-    accept(google, "POST", "compute", NETWORKS, network("host"))
-    for profile in ("roce", "roce-metal", "falcon"):
-        accept(google, "POST", "compute", NETWORKS, network(profile, profile))
-    for index, name in enumerate(["host", "roce", "falcon"]):
-        accept(google, "POST", "compute", SUBNETS, subnet(name, name, f"10.{index}.0.0/24"))
-    return google
-
+from tests.rig.calls import (
+    CLUSTERS,
+    NETWORKS,
+    PROJECT,
+    SUBNETS,
+    TEMPLATES,
+    ZONE,
+    accept,
+    call,
+    group,
+    network,
+    nic,
+    refusal,
+    subnet,
+    template,
+)
 
 ON_ROCE = {"name": "new", "network": f"{NETWORKS}/roce"}
 STRANGER = [{"email": "nobody@acme-ml.iam.gserviceaccount.com"}]
@@ -182,7 +131,9 @@ def test_filestore_needs_a_peering_and_can_be_protected(project):
 
     assert "not support peering" in refusal(project, *peer("roce"))
     assert "'range' does not exist" in refusal(project, *peer("host"))
-    project.seed("compute", f"{PROJECT}/global/addresses/range")
+    project.seed(
+        "compute", f"{PROJECT}/global/addresses/range", address="10.8.0.0", prefixLength=20
+    )
     accept(project, *peer("host"))
     accept(project, *create)
     assert "protected" in refusal(project, "DELETE", "file", f"{instances}/home")

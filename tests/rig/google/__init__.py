@@ -8,7 +8,15 @@ methods.py     create, get, list, update and delete, as nearly every API has the
 the rest       what one API fills in, refuses or does differently
 """
 
-from tests.rig.google import compute, container, networks, projects, services, storage  # noqa: F401
+from tests.rig.google import (  # noqa: F401
+    compute,
+    container,
+    groups,
+    networks,
+    projects,
+    services,
+    storage,
+)
 from tests.rig.google.server import FakeGoogle
 
 __all__ = ["FakeGoogle"]

@@ -1,8 +1,8 @@
-"""Compute Engine's machines: templates, instances, groups, disks, images and reservations."""
+"""Compute Engine's machines: templates, instances, disks, images and reservations."""
 
 import re
 
-from tests.rig.google import networks
+from tests.rig.google import addresses, networks
 from tests.rig.google.errors import require
 from tests.rig.google.methods import handles, page
 from tests.rig.google.store import ADMISSION, COMPUTE, REMOVAL, Resource, hook
@@ -48,11 +48,11 @@ def _aggregated(store, request):
 @handles("setLabels", "compute.instances.setDeletionProtection")
 def _set_field(store, request):
     if request.method.endswith("setLabels"):
-        return _change(store, request, labels=request.body.get("labels"))
-    return _change(store, request, deletionProtection=request.query["deletionProtection"] == "true")
+        return change(store, request, labels=request.body.get("labels"))
+    return change(store, request, deletionProtection=request.query["deletionProtection"] == "true")
 
 
-def _change(store, request, **fields):
+def change(store, request, **fields):
     resource = store.get("compute", request.parent)
     return store.update(resource, resource.body | fields)
 
@@ -132,7 +132,7 @@ def _disk(store, disk):
 def _resize_disk(store, request):
     size = store.get("compute", request.parent).body["sizeGb"]
     require(int(request.body["sizeGb"]) > int(size), "a disk can only grow")
-    return _change(store, request, sizeGb=request.body["sizeGb"])
+    return change(store, request, sizeGb=request.body["sizeGb"])
 
 
 @hook(ADMISSION, "compute.instances")
@@ -142,8 +142,7 @@ def _instance(store, instance):
     _machine(store, instance, body, instance.location)
     machine = body["machineType"].rpartition("/")[2]
     consume(store, instance, body.get("reservationAffinity", {}), instance.location, machine, 1)
-    for nic in body["networkInterfaces"]:
-        nic.setdefault("networkIP", "10.0.0.2")
+    addresses.give_to_nics(store, instance)
     for disk in body["disks"]:
         if disk["type"] == "PERSISTENT" and (wanted := disk.pop("initializeParams", None)):
             made = {"name": instance.name, "sourceImage": wanted.get("sourceImage")}
@@ -162,54 +161,19 @@ def _release_instance(store, instance):
 
 @handles("compute.instances.setMetadata", "compute.instances.setTags")
 def _set_part(store, request):
-    return _change(store, request, **{request.method.rpartition(".set")[2].lower(): request.body})
+    return change(store, request, **{request.method.rpartition(".set")[2].lower(): request.body})
 
 
 @handles("compute.instances.stop", "compute.instances.start")
 def _power(store, request):
-    return _change(store, request, status="RUNNING" if "start" in request.method else "TERMINATED")
+    return change(store, request, status="RUNNING" if "start" in request.method else "TERMINATED")
 
 
 @handles("compute.instances.setMachineType")
 def _set_machine_type(store, request):
     stopped = store.get("compute", request.parent).body["status"] == "TERMINATED"
     require(stopped, "the instance must be stopped first")
-    return _change(store, request, **request.body)
-
-
-@hook(ADMISSION, "compute.instanceGroupManagers")
-def _group(store, group):
-    body = group.body
-    if not body.get("resourcePolicies"):
-        body.pop("resourcePolicies", None)
-    body["instanceTemplate"] = body["versions"][0]["instanceTemplate"]
-    body["instanceGroup"] = f"{COMPUTE}{group.parent}/instanceGroups/{group.name}"
-    body["status"] = {"isStable": True, "versionTarget": {"isReached": True}}
-    body["status"]["stateful"] = {"perInstanceConfigs": {"allEffective": True}}
-    machine = store.use(group, body["instanceTemplate"]).body["properties"]
-    networks.attach(store, group, machine["networkInterfaces"], group.location)
-    affinity, size = machine.get("reservationAffinity", {}), body.setdefault("targetSize", 0)
-    consume(store, group, affinity, group.location, machine["machineType"], size)
-
-
-@handles("compute.instanceGroupManagers.resize")
-def _resize_group(store, request):
-    return _change(store, request, targetSize=int(request.query["size"]))
-
-
-@handles("compute.instanceGroupManagers.setInstanceTemplate")
-def _set_template(store, request):
-    return _change(store, request, versions=[request.body])
-
-
-@hook(ADMISSION, "compute.resizeRequests")
-def _resize_request(store, resize):
-    """Capacity arrives at once, and Google then raises the group's size."""
-    group = store.get("compute", resize.parent)
-    repair = group.body.get("instanceLifecyclePolicy", {}).get("defaultActionOnFailure")
-    require(repair == "DO_NOTHING", "a group with resize requests must have repairs turned off")
-    resize.body["state"] = "SUCCEEDED"
-    group.body["targetSize"] += resize.body["resizeBy"]
+    return change(store, request, **request.body)
 
 
 @hook(ADMISSION, "compute.reservations")

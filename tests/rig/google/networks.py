@@ -89,10 +89,6 @@ def _address(store, address):
     body = address.body
     if body.get("purpose") == "VPC_PEERING":
         _require_free(store, store.use(address, body["network"]), address)
-    elif "subnetwork" in body:
-        cidr = _ranges(store.use(address, body["subnetwork"]))[0]
-        body.setdefault("address", str(cidr[2 + len(store.of_kind("compute.addresses"))]))
-        require(ip_network(body["address"]).subnet_of(cidr), f"{body['address']} is not in {cidr}")
 
 
 def _ranges(resource):

@@ -109,6 +109,12 @@ class FakeGoogle:
         """What exists of a kind, such as `compute.networks` or `container.nodePools`, by name."""
         return {resource.name: resource.body for resource in self.store.of_kind(kind)}
 
+    def machines(self):
+        """Every VM by name, those of instance groups included."""
+        groups = self.store.of_kind("compute.instanceGroupManagers")
+        members = {vm["name"]: vm for group in groups for vm in group.members}
+        return self.named("compute.instances") | members
+
     def policy(self, api, path):
         bindings = self.store.policies.get((api, path), {}).get("bindings") or []
         return {binding["role"]: binding["members"] for binding in bindings if binding["members"]}

@@ -4,12 +4,10 @@ import hashlib
 import re
 from base64 import b64encode
 
-from tests.rig.google import networks
+from tests.rig.google import addresses, networks
 from tests.rig.google.errors import require
 from tests.rig.google.methods import handles
 from tests.rig.google.store import ADMISSION, REMOVAL, Resource, hook
-
-SERVER_ADDRESS = "10.255.0.2"
 
 
 @handles("storage.buckets.insert")
@@ -59,9 +57,9 @@ def _filestore(store, instance):
     instance.body["state"] = "READY"
     instance.body.setdefault("protocol", "NFS_V3")
     for network in instance.body["networks"]:
-        network["ipAddresses"] = [SERVER_ADDRESS]
         if network.get("connectMode") == "PRIVATE_SERVICE_ACCESS":
             networks.require_peering(store, instance, network["network"])
+            network["ipAddresses"] = [addresses.give_to_server(store, instance, network["network"])]
 
 
 @hook(REMOVAL, "file.instances")
@@ -73,4 +71,5 @@ def _remove_filestore(store, instance):
 def _lustre(store, instance):
     body = instance.body
     networks.require_peering(store, instance, body["network"])
-    body.update(state="ACTIVE", mountPoint=f"{SERVER_ADDRESS}@tcp:/{body['filesystem']}")
+    address = addresses.give_to_server(store, instance, body["network"])
+    body.update(state="ACTIVE", mountPoint=f"{address}@tcp:/{body['filesystem']}")

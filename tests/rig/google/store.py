@@ -40,6 +40,8 @@ class Resource:
     uses: set = field(default_factory=set)  # paths of Compute Engine resources
     reserved: dict = field(default_factory=dict)  # machines taken, by reservation
     owner: str = ""  # the path of the resource that Google made this one for, and deletes it with
+    members: list = field(default_factory=list)  # an instance group's VMs
+    address: str = ""  # a file server's
 
     @property
     def path(self):

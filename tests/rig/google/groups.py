@@ -1,0 +1,75 @@
+"""Managed instance groups, and the VMs that they make."""
+
+from copy import deepcopy
+
+from tests.rig.google import addresses, compute, networks
+from tests.rig.google.errors import require
+from tests.rig.google.methods import handles
+from tests.rig.google.store import ADMISSION, COMPUTE, hook
+
+
+@hook(ADMISSION, "compute.instanceGroupManagers")
+def _group(store, group):
+    body = group.body
+    if not body.get("resourcePolicies"):
+        body.pop("resourcePolicies", None)
+    body["instanceTemplate"] = body["versions"][0]["instanceTemplate"]
+    body["instanceGroup"] = f"{COMPUTE}{group.parent}/instanceGroups/{group.name}"
+    body["status"] = {"isStable": True, "versionTarget": {"isReached": True}}
+    body["status"]["stateful"] = {"perInstanceConfigs": {"allEffective": True}}
+    machine = store.use(group, body["instanceTemplate"]).body["properties"]
+    networks.attach(store, group, machine["networkInterfaces"], group.location)
+    affinity, size = machine.get("reservationAffinity", {}), body.setdefault("targetSize", 0)
+    compute.consume(store, group, affinity, group.location, machine["machineType"], size)
+    _fill(store, group, machine)
+
+
+def _fill(store, group, machine):
+    """Makes or deletes VMs to reach the target size.
+
+    Under an opportunistic update policy a new template reaches only new VMs, so the running ones
+    stay on their subnets (compute/docs/instance-groups/updating-migs).
+    """
+    before = store.find("compute", group.path)
+    group.members = (before.members if before else [])[: group.body["targetSize"]]
+    links = {nic["subnetwork"] for nic in machine["networkInterfaces"]}
+    unused = {link: addresses.free(store, group, link) for link in links}
+    for number in range(len(group.members) + 1, group.body["targetSize"] + 1):
+        nics = deepcopy(machine["networkInterfaces"])
+        for nic in nics:
+            if address := next(unused[nic["subnetwork"]], None):
+                nic["networkIP"] = address
+        made = {"name": _name(group, number), "instanceTemplate": group.body["instanceTemplate"]}
+        group.members.append(machine | made | {"networkInterfaces": nics})
+    for link in {nic["subnetwork"] for vm in group.members for nic in vm["networkInterfaces"]}:
+        store.use(group, link)
+
+
+def _name(group, number):
+    """A base name that ends in `-###` is numbered. Any other gets four characters of Google's."""
+    base = group.body.get("baseInstanceName", group.name)
+    stem = base.rstrip("#")
+    if digits := len(base) - len(stem):
+        return f"{stem}{number:0{digits}}"
+    return f"{base}-x{number:03x}"
+
+
+@handles("compute.instanceGroupManagers.resize")
+def _resize_group(store, request):
+    return compute.change(store, request, targetSize=int(request.query["size"]))
+
+
+@handles("compute.instanceGroupManagers.setInstanceTemplate")
+def _set_template(store, request):
+    return compute.change(store, request, versions=[request.body])
+
+
+@hook(ADMISSION, "compute.resizeRequests")
+def _resize_request(store, resize):
+    """Capacity arrives at once, and Google then raises the group's size."""
+    group = store.get("compute", resize.parent)
+    repair = group.body.get("instanceLifecyclePolicy", {}).get("defaultActionOnFailure")
+    require(repair == "DO_NOTHING", "a group with resize requests must have repairs turned off")
+    resize.body["state"] = "SUCCEEDED"
+    size = group.body["targetSize"] + resize.body["resizeBy"]
+    store.update(group, group.body | {"targetSize": size})
