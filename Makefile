@@ -2,15 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-fast lint generate bench
+.PHONY: demo test test-fast lint generate bench node
 
-demo: .venv/.runtime ## Render a 256-GPU A4 cluster into deployments/
+demo: node ## Render a 256-GPU A4 cluster into deployments/
 	$(BIN)/bpgen render examples/a4-gke.yaml -o deployments
 
-test: .venv/.dev ## Every test, with real Terraform, Kubernetes and Slurm
+test: .venv/.dev node ## Every test, with real Terraform, Kubernetes and Slurm
 	$(BIN)/pytest -n 2 --dist loadgroup
 
-test-fast: .venv/.dev ## The tests that need only Python and Node
+test-fast: .venv/.dev node ## The tests that need no Terraform, Kubernetes or Slurm
 	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
 
 lint: .venv/.dev
@@ -20,12 +20,15 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 	$(BIN)/python -m tests.rig.lint_modules
 
-generate: .venv/.dev ## Refresh the schemas, reference pages and golden files
+generate: .venv/.dev node ## Refresh the schemas, reference pages and golden files
 	$(BIN)/python -m scripts.generate
 	UPDATE_GOLDEN=1 $(BIN)/pytest -q -m golden
 
-bench: .venv/.runtime
+bench: node
 	$(BIN)/python -m scripts.bench
+
+node: .venv/.runtime ## CDKTF runs on Node.js: where that is missing or too old, put it in .venv
+	@$(BIN)/python -m scripts.node
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,12 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+from bpgen.cdk import find_node
+
+# For the tests that import CDKTF themselves, or install bpgen elsewhere.
+os.environ.setdefault("JSII_NODE", find_node() or "node")
 
 pytest.register_assert_rewrite("tests.support", "tests.rig", "tests.apply.project")
 pytest_plugins = ["tests.rig.fixtures"]

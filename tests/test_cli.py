@@ -161,7 +161,8 @@ def test_a_refused_folder_holds_up_no_other(tmp_path):
 
 def test_only_render_needs_node(tmp_path):
     path = write_blueprint(tmp_path, SPOT)
-    no_node = {**os.environ, "PATH": str(tmp_path), "PYTHONPATH": str(REPOSITORY / "generator")}
+    no_node = {**os.environ, "PATH": str(tmp_path), "JSII_NODE": str(tmp_path / "node")}
+    no_node["PYTHONPATH"] = str(REPOSITORY / "generator")
 
     def run(command):
         line = [sys.executable, "-m", "bpgen", command, path]

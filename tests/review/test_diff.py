@@ -148,6 +148,6 @@ def test_a_wrong_blueprint_is_bad_input(broken):
 def test_it_needs_neither_node_nor_terraform():
     diff(SMALL, {"pools": {"main": {"nodes": 1}}})
     command = [sys.executable, "-m", "bpgen", "diff", "old.yaml", "new.yaml", "--fail-on", "shrink"]
-    bare = {"PATH": "", "PYTHONPATH": str(REPOSITORY / "generator")}
+    bare = {"PATH": "", "JSII_NODE": "node", "PYTHONPATH": str(REPOSITORY / "generator")}
     result = subprocess.run(command, env=bare, capture_output=True, text=True)
     assert (result.returncode, result.stdout[:7]) == (3, "SHRINK:")

@@ -10,6 +10,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import threading
 from contextlib import suppress
@@ -19,13 +20,24 @@ from typing import Any
 
 from bpgen.diagnostics import BpgenError
 
-_NODE = "Node.js 20 or later on PATH: see https://nodejs.org/en/download"
+OLDEST_NODE = 20
+_NODE = (
+    f"Node.js {OLDEST_NODE} or later: put it on PATH (https://nodejs.org/en/download), "
+    "or run `make node` in a clone of bpgen and use its .venv"
+)
 _ONE_AT_A_TIME = threading.Lock()
+
+
+def find_node() -> str | None:
+    """What JSII_NODE names, or else the Python environment's own Node, or else the one on PATH."""
+    if named := os.environ.get("JSII_NODE"):
+        return shutil.which(named)
+    return shutil.which("node", path=sysconfig.get_path("scripts")) or shutil.which("node")
 
 
 class _Worker:
     def __init__(self) -> None:
-        if not shutil.which(os.environ.get("JSII_NODE", "node")):
+        if not (node := find_node()):
             raise BpgenError(f"rendering needs {_NODE}")
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115  # lives as long as the process
         self.process = subprocess.Popen(
@@ -33,6 +45,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.errors,
+            env={**os.environ, "JSII_NODE": node},
         )
         self.owner = os.getpid()
         atexit.register(self.stop)
