@@ -6,20 +6,25 @@ locals {
     kind => [for placement in var.placement[*] : placement.policy if placement.kind == kind]
   }
 
-  # A template cannot be edited. Naming it after its contents lets the new one stand beside the old.
-  template_digest = substr(sha256(jsonencode([
+  # A template cannot be edited, so a new one needs a name of its own to stand beside the old.
+  # This only names it: the provider decides from the real arguments whether one is needed.
+  template_suffix = substr(sha256(jsonencode([
     var.machine, var.boot_disk, var.nics, var.scheduling, var.reservation,
-    local.policies.compact, var.service_account, var.labels, var.metadata,
+    local.policies.compact, var.service_account, var.labels, var.metadata, local.description,
   ])), 0, 8)
 
   requested = var.creation.mode == "request"
   bulk      = var.creation.mode == "bulk"
+
+  boot_script = sha256(lookup(var.metadata, "startup-script", ""))
+  description = local.bulk ? null : "Boot script ${substr(local.boot_script, 0, 8)}"
 }
 
 resource "google_compute_region_instance_template" "this" {
   project           = var.project
   region            = var.region
-  name              = "${var.name}-${local.template_digest}"
+  name              = "${var.name}-${local.template_suffix}"
+  description       = local.description
   machine_type      = var.machine.type
   labels            = var.labels
   metadata          = var.metadata
@@ -84,6 +89,10 @@ resource "google_compute_region_instance_template" "this" {
 
   lifecycle {
     create_before_destroy = true
+
+    # A new template replaces a TPU slice, so a slice keeps its boot script until another edit
+    # does that. Other groups get a new script through the description.
+    ignore_changes = [name, metadata["startup-script"]]
   }
 }
 
@@ -94,7 +103,7 @@ resource "terraform_data" "fixed" {
     mode      = var.creation.mode
     placement = var.placement
     run       = local.requested ? null : var.creation.run
-    template  = local.bulk ? local.template_digest : null
+    template  = local.bulk ? substr(google_compute_region_instance_template.this.name, -8, 8) : null
   }
 }
 

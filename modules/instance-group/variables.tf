@@ -123,7 +123,7 @@ variable "labels" {
 }
 
 variable "metadata" {
-  description = "Instance metadata, including the start-up script."
+  description = "Instance metadata. In `bulk` mode a new `startup-script` waits until another edit replaces the group."
   type        = map(string)
   default     = {}
 }

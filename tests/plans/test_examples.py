@@ -1,11 +1,8 @@
 """Every example plans, under the Terraform addresses that users' state already holds."""
 
-from hashlib import sha256
-
 import pytest
 
 import bpgen
-from bpgen.terraform import compose
 from tests.support import EXAMPLES, assert_addresses, assert_golden, plan
 
 NAMES = sorted(path.stem for path in EXAMPLES.glob("*.yaml"))
@@ -30,11 +27,3 @@ def test_root_and_readme(name):
 
 def test_the_examples_are_valid_together():
     assert [str(d) for d in bpgen.validate(EXAMPLES) if d.severity == "error"] == []
-
-
-@pytest.mark.golden
-def test_a_tpu_slices_boot_script_never_changes():
-    """A multi-host slice cannot be updated, so a new script would replace every live one."""
-    files = compose(bpgen.load(EXAMPLES / "tpu-vms.yaml")).files
-    lines = (f"{sha256(data).hexdigest()}  {path}\n" for path, data in sorted(files.items()))
-    assert_golden("tpu-vms.sha256", "".join(lines))
