@@ -1,0 +1,11 @@
+version: 1
+name: live
+project: acme-ml
+zone: us-central1-b
+orchestrator: gke-autopilot
+pools:
+  tune: {machine: a3-ultragpu-8g, max_nodes: 4, capacity: {type: flex-start, duration: 2d}}
+storage:
+  checkpoints: {type: bucket}
+gke:
+  addons: [kueue]

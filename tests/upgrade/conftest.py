@@ -1,0 +1,1 @@
+from tests.apply.conftest import outcomes  # noqa: F401

@@ -1,0 +1,127 @@
+"""What the released bpgen deployed, under today's bpgen: nothing is replaced or restarted."""
+
+from pathlib import Path
+
+import bpgen
+from tests.apply.project import scenario
+from tests.upgrade import released
+
+CASES = Path(__file__).parent / "cases"
+
+# What an upgrade may edit in place. Add only what leaves every running node and Pod alone.
+HARMLESS_UPDATES = {
+    "google_compute_instance": {"metadata"},
+    # An opportunistic group gives a new template to new VMs only.
+    "google_compute_instance_group_manager": {"version", "instance_lifecycle_policy"},
+    "helm_release": {"values"},  # the Pods that it runs are compared instead
+}
+HARMLESS_REPLACEMENTS = {"google_compute_region_instance_template"}
+
+
+def deploy_released(project, case):
+    released.checkout()
+    blueprint = CASES / f"{case}.yaml"
+    for pool in bpgen.load(blueprint).pools:
+        if reservation := pool.capacity.reservation:
+            project.google.seed_reservation(
+                reservation.name, pool.machine.name, pool.max_nodes, pool.zone
+            )
+    project.terraform(released.render(blueprint, project.scratch / "deployments")).apply()
+    return blueprint
+
+
+def disturbances(plan):
+    for entry in plan.changes:
+        kind, change = entry["type"], entry["change"]
+        if "delete" in change["actions"]:
+            if kind not in HARMLESS_REPLACEMENTS or "create" not in change["actions"]:
+                yield entry["address"], change["actions"], change.get("replace_paths")
+        elif "update" in change["actions"]:
+            edited = {key for key, new in change["after"].items() if new != change["before"][key]}
+            if harmful := edited - HARMLESS_UPDATES.get(kind, set()):
+                yield entry["address"], {key: change["after"][key] for key in harmful}
+
+
+def pod_templates(project):
+    """Kubernetes restarts a DaemonSet's Pods when its template changes."""
+    daemons = project.kubernetes.named("daemonsets") if project.kubernetes else {}
+    return {name: (d["metadata"]["uid"], d["spec"]["template"]) for name, d in daemons.items()}
+
+
+def upgrade(project, case):
+    blueprint = deploy_released(project, case)
+    pods = pod_templates(project)
+
+    project.render(blueprint)
+    plan = project.root.plan()
+    assert list(disturbances(plan)) == []
+
+    if plan.actions:
+        project.root.apply(plan).assert_settled()
+    assert {name: pod_templates(project).get(name) for name in pods} == pods
+    return plan
+
+
+@scenario
+def test_gke(project):
+    upgrade(project, "gke")
+
+
+@scenario
+def test_gke_with_racks(project):
+    upgrade(project, "gke-racks")
+
+
+@scenario
+def test_autopilot(project):
+    upgrade(project, "autopilot")
+
+
+@scenario
+def test_cluster_director(project):
+    upgrade(project, "cluster-director")
+
+
+@scenario
+def test_slurm(project):
+    upgrade(project, "slurm")
+
+
+@scenario
+def test_vertex(project):
+    upgrade(project, "vertex")
+
+
+def boot_script(project, group):
+    link = project.google.named("compute.instanceGroupManagers")[group]["instanceTemplate"]
+    template = project.google.named("compute.instanceTemplates")[link.rpartition("/")[2]]
+    items = template["properties"]["metadata"]["items"]
+    return next(item["value"] for item in items if item["key"] == "startup-script")
+
+
+@scenario
+def test_vms_and_tpu_slices(project):
+    plan = upgrade(project, "vms")
+    assert [address for address in plan.actions if "pool_slice" in address] == []
+
+    # Whatever a later release does to the boot script or the module's inputs, a slice stays.
+    script = project.folder / "scripts/boot.sh"
+    variables = project.folder / "modules/instance-group/variables.tf"
+    originals = {path: path.read_text() for path in (script, variables)}
+    script.write_text(f"{originals[script]}# newer\n")
+    grown = "threads_per_core = optional(number)\n    newer = optional(string)"
+    variables.write_text(originals[variables].replace("threads_per_core = optional(number)", grown))
+    plan = project.root.plan()
+    assert [address for address in plan.actions if "pool_slice" in address] == []
+    project.root.apply(plan)
+    groups = project.root.outputs()["instance_groups"]
+    assert boot_script(project, *groups["cpu"]).endswith("# newer\n")
+
+    # The user's own edit still replaces it, and it then boots from the script of the day.
+    for path, text in originals.items():
+        path.write_text(text)
+    change = project.apply(CASES / "vms.yaml", "pools.slice.startup_script=date")
+    assert {name for name in change.deleted if "Managers" in name} == {
+        "compute.instanceGroupManagers live-slice-0"
+    }
+    assert boot_script(project, *groups["slice"]) == script.read_text()
