@@ -5,6 +5,7 @@ discovery.py   finds each request's method in Google's discovery documents and c
 stand_ins.py   documents for the two APIs that have none in the client
 store.py       the resources, and what refers to what
 methods.py     create, get, list, update and delete, as nearly every API has them
+conditions.py  organization policies and stock-outs, which a test switches on
 the rest       what one API fills in, refuses or does differently
 """
 

@@ -10,6 +10,7 @@ from tests.rig.google.errors import ApiError, require
 
 VERSIONS = {
     "artifactregistry": "v1",
+    "cloudbilling": "v1",
     "cloudquotas": "v1",
     "cloudresourcemanager": "v1",
     "compute": "v1",

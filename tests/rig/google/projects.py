@@ -48,6 +48,12 @@ def _get_service(store, request):
     return store.find("serviceusage", request.path) or disabled
 
 
+@handles("cloudbilling.projects.getBillingInfo")
+def _billing(store, request):
+    """The provider asks for this whenever it reads a project."""
+    return {"name": request.path, "billingEnabled": True}
+
+
 @handles("iam.serviceAccounts.create")
 def _create_account(store, request):
     account, project = request.body["accountId"], request.path.split("/")[1]

@@ -19,6 +19,7 @@ from tests.rig.google.store import COMPUTE, Resource, Store
 # The provider's GOOGLE_<NAME>_CUSTOM_ENDPOINT variables.
 ENDPOINTS = {
     "ARTIFACT_REGISTRY": "artifactregistry",
+    "CLOUD_BILLING": "cloudbilling",
     "CLOUD_QUOTAS": "cloudquotas",
     "COMPUTE": "compute",
     "CONTAINER": "container",
@@ -52,6 +53,7 @@ class FakeGoogle:
 
     def __init__(self, project="acme-ml"):
         self.store = Store()
+        self.conditions = self.store.conditions
         self.requests = []
         self.seeded = set()  # resources' numbers
         self.refused_hosts = set()

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count
 
+from tests.rig.google.conditions import Conditions
 from tests.rig.google.errors import ApiError, require
 
 COMPUTE = "https://www.googleapis.com/compute/v1/"
@@ -67,6 +68,7 @@ class Resource:
 class Store:
     def __init__(self):
         self.resources = {}
+        self.conditions = Conditions()
         self.policies = {}  # IAM policies, by API and path
         self.control_plane = lambda: ("127.0.0.1:9", b"")  # a new GKE cluster's address and CA
         self._numbers = count(100_000_000_001)
