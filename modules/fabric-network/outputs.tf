@@ -5,5 +5,5 @@ output "network_id" {
 
 output "subnetwork_ids" {
   description = "The subnets that this module made, by name."
-  value       = { for name, subnet in google_compute_subnetwork.this : name => subnet.id }
+  value       = local.subnet_ids
 }

@@ -50,3 +50,12 @@ variable "ipv6" {
   type        = bool
   default     = false
 }
+
+variable "shared_with" {
+  description = "Where `project` is a Shared VPC host: the service project whose GKE nodes attach, and to which subnets."
+  type = object({
+    project = string
+    subnets = set(string)
+  })
+  default = null
+}

@@ -9,7 +9,10 @@ from bpgen.blueprint.pools import MOST_NODES
 class ExistingNetwork(Section):
     network: Annotated[CloudName, about("The VPC's name.")]
     subnetwork: Annotated[CloudName, about("A subnet of it in the blueprint's region.")]
-    project: Annotated[ProjectId | None, about("The host project of a Shared VPC.")] = None
+    project: Annotated[
+        ProjectId | None,
+        about("The host project of a Shared VPC. On GKE, the rails are built there too."),
+    ] = None
     pods_range: Annotated[
         CloudName | None, about("The subnet's secondary range for Pods.", only=KUBERNETES)
     ] = None

@@ -5,7 +5,7 @@ from ipaddress import IPv4Network
 from typing import NamedTuple
 
 from bpgen.blueprint import Blueprint
-from bpgen.blueprint.fields import COMPUTE_ENGINE, WITH_NETWORK, WITH_OWN_NODES
+from bpgen.blueprint.fields import COMPUTE_ENGINE, KUBERNETES, WITH_NETWORK, WITH_OWN_NODES
 from bpgen.catalog.model import JUMBO_MTU, Fabric, FabricVpc
 from bpgen.deployment.addresses import AddressPlan
 from bpgen.deployment.names import cloud_name, digest
@@ -79,6 +79,13 @@ def own_fabric(blueprint: Blueprint, pool: Pool) -> Fabric | None:
     return fabric if blueprint.orchestrator in WITH_OWN_NODES else None
 
 
+def fabric_project(blueprint: Blueprint) -> str:
+    """GKE wants every NIC of a Shared VPC's node in the host project. Compute Engine does not."""
+    existing = blueprint.network.existing
+    on_gke = blueprint.orchestrator in KUBERNETES
+    return existing.project if on_gke and existing and existing.project else blueprint.project
+
+
 def _dual_stack(blueprint: Blueprint, pool: Pool) -> bool:
     fabric = pool.machine.fabric
     return bool(fabric and fabric.host_ipv6 and blueprint.orchestrator in COMPUTE_ENGINE)
@@ -103,7 +110,7 @@ def _nics(blueprint: Blueprint, pool: Pool, primary: Vpc, addresses: AddressPlan
     position = 1
     for facts in fabric.vpcs:
         for copy in range(facts.copies):
-            key = _vpc_key(pool, fabric, facts, copy)
+            key = _vpc_key(blueprint, pool, fabric, facts, copy)
             vpc = _fabric_vpc(blueprint, pool, key, facts, addresses.nics[position:])
             stack = "IPV6_ONLY" if facts.google_subnet_prefix else host_stack
             for index in range(facts.nics):
@@ -113,8 +120,11 @@ def _nics(blueprint: Blueprint, pool: Pool, primary: Vpc, addresses: AddressPlan
                 position += 1
 
 
-def _vpc_key(pool: Pool, fabric: Fabric, facts: FabricVpc, copy: int) -> str:
+def _vpc_key(blueprint: Blueprint, pool: Pool, fabric: Fabric, facts: FabricVpc, copy: int) -> str:
     role = f"{facts.role}{copy}" if facts.copies > 1 else facts.role
+    if fabric_project(blueprint) != blueprint.project:
+        # Another service project of that host may have a deployment of the same name.
+        role = f"{digest(blueprint.project)}-{role}"
     key = f"{fabric.id}-{pool.zone.rpartition('-')[2]}-{role}"
     reservation = pool.capacity.reservation
     if facts.profile and reservation and pool.capacity.type == "calendar":
@@ -134,7 +144,7 @@ def _fabric_vpc(
     return Vpc(
         key=key,
         name=name,
-        project=blueprint.project,
+        project=fabric_project(blueprint),
         role=facts.role,
         subnets=(Subnet(prefix + name, None),) if prefix else tuple(subnets),
         mtu=facts.mtu,

@@ -11,6 +11,7 @@ class Requirements(NamedTuple):
     apis: tuple[str, ...]
     storage_apis: tuple[str, ...]  # those of `apis` that only the volumes need
     deployer_roles: tuple[str, ...]
+    host_roles: tuple[str, ...]  # the deployer's in a Shared VPC's host, if rails are built there
     node_roles: tuple[str, ...]
     quota: tuple[tuple[str, int], ...]  # in words: Google's metric names vary by region and project
 
@@ -25,10 +26,12 @@ def requirements(deployment: Deployment) -> Requirements:
     apis, without_storage = (
         _gather(each, "apis", "{}.googleapis.com") for each in (everything, parts)
     )
+    in_host = any(vpc.project != deployment.project and not vpc.existing for vpc in deployment.vpcs)
     return Requirements(
         apis=apis,
         storage_apis=tuple(api for api in apis if api not in without_storage),
         deployer_roles=_gather(everything, "deployer_roles", "roles/{}"),
+        host_roles=_gather(["network"] if in_host else [], "deployer_roles", "roles/{}"),
         node_roles=_gather(parts, "node_roles", "roles/{}"),
         quota=tuple((what, amount) for what, amount in _quota(deployment).items() if amount),
     )
@@ -53,8 +56,9 @@ def _quota(deployment: Deployment) -> Counter[str]:
         needed[disk] += pool.max_nodes * pool.boot_disk_gb
     for vpc in deployment.vpcs:
         if not vpc.existing:
-            needed["VPC networks"] += 1
-            needed["Subnets"] += len(vpc.subnets)
+            where = f" in {vpc.project}" if vpc.project != deployment.project else ""
+            needed[f"VPC networks{where}"] += 1
+            needed[f"Subnets{where}"] += len(vpc.subnets)
     for volume in deployment.storage:
         if volume.size_gib and not volume.existing:
             needed[f"{volume.type.capitalize()}, GiB"] += volume.size_gib

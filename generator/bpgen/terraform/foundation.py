@@ -90,11 +90,12 @@ def _add_primary_vpc(root: Root, deployment: Deployment, services: Module) -> Mo
 
 
 def _add_fabric_vpc(root: Root, deployment: Deployment, vpc: Vpc, services: Module) -> Module:
+    shared_with = {"project": deployment.project, "subnets": [s.name for s in vpc.subnets]}
     return root.add(
         f"fabric_{vpc.key}",
         "fabric-network",
         depends_on=[services],
-        project=deployment.project,
+        project=vpc.project,
         region=deployment.region,
         name=vpc.name,
         mtu=vpc.mtu,
@@ -102,6 +103,7 @@ def _add_fabric_vpc(root: Root, deployment: Deployment, vpc: Vpc, services: Modu
         network_profile=vpc.profile,
         subnets={subnet.name: str(subnet.cidr) for subnet in vpc.subnets if subnet.cidr},
         firewall_names=None if vpc.profile else _internal_rules(deployment, vpc.key),
+        shared_with=shared_with if vpc.project != deployment.project else None,
     )
 
 
