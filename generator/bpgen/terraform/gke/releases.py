@@ -13,6 +13,11 @@ from bpgen.terraform.site import Site
 from bpgen.terraform.yaml import to_yaml
 
 _HELM_VERSION = "~> 3.1"
+_AUTH_PLUGIN = {
+    "api_version": "client.authentication.k8s.io/v1beta1",
+    "command": "gke-gcloud-auth-plugin",
+    "args": ["--use_application_default_credentials"],  # as the Google provider does
+}
 
 
 @dataclass(frozen=True)
@@ -82,14 +87,19 @@ class Releases:
 
     def __post_init__(self) -> None:
         # Even with no release, because removing the last one still needs the provider.
-        # An ephemeral token is in neither the state nor a saved plan, where it would expire.
-        self.site.root.ephemeral["google_client_config"] = {"caller": {}}
         kubernetes = {
             "host": self.cluster["host"],
             "cluster_ca_certificate": self.cluster["ca_certificate"],
-            "token": Expr("ephemeral.google_client_config.caller.access_token"),
+            **self._credentials(),
         }
         self.site.root.providers["helm"] = Provider(_HELM_VERSION, [{"kubernetes": kubernetes}])
+
+    def _credentials(self) -> Mapping[str, object]:
+        if self.site.deployment.blueprint.gke.auth_plugin:
+            return {"exec": _AUTH_PLUGIN}
+        # An ephemeral token is in neither the state nor a saved plan, where it would expire.
+        self.site.root.ephemeral["google_client_config"] = {"caller": {}}
+        return {"token": Expr("ephemeral.google_client_config.caller.access_token")}
 
 
 def _hyphenated(name: str) -> str:
