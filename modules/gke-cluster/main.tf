@@ -26,13 +26,23 @@ resource "google_container_cluster" "this" {
   enable_shielded_nodes     = local.standard ? var.shielded_nodes : null
 
   # Standard insists on a first pool. It goes at once, so that every real pool can change on its own.
+  # It is made like the system pool, so that it starts wherever that one can.
   remove_default_node_pool = local.standard ? true : null
   initial_node_count       = local.standard ? 1 : null
+  node_locations           = local.standard ? var.system_pool.zones : null
 
   dynamic "node_config" {
-    for_each = local.standard ? [true] : []
+    for_each = var.system_pool[*]
     content {
+      machine_type    = node_config.value.machine_type
+      disk_type       = node_config.value.disk_type
+      disk_size_gb    = node_config.value.disk_size_gb
       service_account = var.service_account
+
+      shielded_instance_config {
+        enable_secure_boot          = true
+        enable_integrity_monitoring = true
+      }
     }
   }
 
@@ -119,7 +129,7 @@ resource "google_container_cluster" "this" {
 
   # Naming any component turns off those left out, so GKE's defaults stand here beside DCGM.
   monitoring_config {
-    enable_components = ["SYSTEM_COMPONENTS", "POD", "DAEMONSET", "DEPLOYMENT", "STATEFULSET", "STORAGE", "HPA", "CADVISOR", "KUBELET", "DCGM"]
+    enable_components = ["SYSTEM_COMPONENTS", "POD", "DAEMONSET", "DEPLOYMENT", "STATEFULSET", "STORAGE", "HPA", "CADVISOR", "KUBELET", "DCGM", "JOBSET"]
 
     managed_prometheus {
       enabled = true
@@ -157,7 +167,13 @@ resource "google_container_cluster" "this" {
   }
 
   lifecycle {
-    ignore_changes = [node_config]
+    ignore_changes = [
+      # These are the first pool's. New cluster zones would move the nodes of every other pool.
+      node_config,
+      node_locations,
+      # GKE returns these in an order of its own, and provider 7 compares them as a list.
+      monitoring_config[0].enable_components,
+    ]
   }
 }
 
@@ -168,7 +184,8 @@ resource "google_container_node_pool" "system" {
   location           = var.region
   cluster            = google_container_cluster.this.id
   name               = var.system_pool.name
-  initial_node_count = 1 # in each zone
+  node_locations     = var.system_pool.zones
+  initial_node_count = var.system_pool.zones == null ? 1 : ceil(var.system_pool.min_nodes / length(var.system_pool.zones)) # in each zone
 
   autoscaling {
     total_min_node_count = var.system_pool.min_nodes
@@ -183,6 +200,8 @@ resource "google_container_node_pool" "system" {
 
   node_config {
     machine_type    = var.system_pool.machine_type
+    disk_type       = var.system_pool.disk_type
+    disk_size_gb    = var.system_pool.disk_size_gb
     image_type      = "COS_CONTAINERD"
     service_account = var.service_account
     oauth_scopes    = ["https://www.googleapis.com/auth/cloud-platform"]

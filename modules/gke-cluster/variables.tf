@@ -83,10 +83,13 @@ variable "service_account" {
 }
 
 variable "system_pool" {
-  description = "The pool that runs the cluster's own Pods, spread over the region's zones."
+  description = "The pool that runs the cluster's own Pods. Without zones, GKE picks some of the region's."
   type = object({
     name         = string
     machine_type = string
+    zones        = optional(set(string))
+    disk_type    = optional(string)
+    disk_size_gb = optional(number)
     min_nodes    = optional(number, 2)
     max_nodes    = optional(number, 8)
   })

@@ -45,11 +45,14 @@ resource "google_container_node_pool" "this" {
     auto_upgrade = var.management.auto_upgrade
   }
 
-  # A full reservation has no spare machine to surge onto.
-  upgrade_settings {
-    strategy        = "SURGE"
-    max_surge       = 0
-    max_unavailable = var.management.max_unavailable
+  # GKE gives flex-start pools short-lived upgrades, a strategy that the provider cannot name.
+  dynamic "upgrade_settings" {
+    for_each = var.capacity.flex_start || var.capacity.queued ? [] : [true]
+    content {
+      strategy        = "SURGE"
+      max_surge       = 0 # a full reservation has no spare machine to surge onto
+      max_unavailable = var.management.max_unavailable
+    }
   }
 
   network_config {

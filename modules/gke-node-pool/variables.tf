@@ -129,7 +129,7 @@ variable "taints" {
 }
 
 variable "management" {
-  description = "Repairs and upgrades."
+  description = "Repairs and upgrades. Flex-start pools have no use for max_unavailable."
   type = object({
     auto_repair     = optional(bool, true)
     auto_upgrade    = optional(bool, true)

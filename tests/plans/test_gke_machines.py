@@ -145,11 +145,12 @@ def test_images_drivers_and_helper_pools(virtual):
         return gpu["gpu_driver_installation_config"][0]["gpu_driver_version"]
 
     assert [driver(p) for p in ("a4", "ultra", "a2")] == ["DEFAULT", "LATEST", "DEFAULT"]
+    assert driver("g2") == "DEFAULT"  # `latest` is for Container-Optimized OS only
     assert node_config(virtual, "g2")["image_type"] == "UBUNTU_CONTAINERD"
     assert node_config(virtual, "mega")["gvnic"] == [{"enabled": True}]
     cpu = node_config(virtual, "cpu")
     assert (cpu["machine_type"], cpu["disk_size_gb"]) == ("n4-standard-16", 80)
-    assert "disk_type" not in cpu  # N4 takes no Persistent Disk, so the choice is Google's
+    assert cpu["disk_type"] == HYPERDISK  # N4 takes no Persistent Disk, which is GKE's default
 
 
 def test_the_cluster_is_private_regional_and_least_privileged(virtual):
@@ -197,4 +198,5 @@ def test_tpu_pools_get_their_extra_nics_only_by_asking(tmp_path):
         assert len(nics) == len({nic["network"] for nic in nics}) == vpcs
         assert ("cloud.google.com/gke-networking-dra-driver" in labels) == bool(vpcs)
     assert attachments(planned, "four-0") == attachments(planned, "four-1")
-    assert not planned.one("google_container_cluster")["enable_multi_networking"]
+    # As without the key: a live cluster cannot turn this back on.
+    assert planned.one("google_container_cluster")["enable_multi_networking"]

@@ -13,6 +13,7 @@ HARMLESS_UPDATES = {
     "google_compute_instance": {"metadata"},
     # An opportunistic group gives a new template to new VMs only.
     "google_compute_instance_group_manager": {"version", "instance_lifecycle_policy"},
+    "google_container_cluster": {"min_master_version"},  # the version that it runs is compared
     "helm_release": {"values"},  # the Pods that it runs are compared instead
 }
 HARMLESS_REPLACEMENTS = {"google_compute_region_instance_template"}
@@ -48,9 +49,14 @@ def pod_templates(project):
     return {name: (d["metadata"]["uid"], d["spec"]["template"]) for name, d in daemons.items()}
 
 
+def gke_versions(project):
+    clusters = project.google.named("container.clusters").values()
+    return [cluster["currentMasterVersion"] for cluster in clusters]
+
+
 def upgrade(project, case):
     blueprint = deploy_released(project, case)
-    pods = pod_templates(project)
+    pods, versions = pod_templates(project), gke_versions(project)
 
     project.render(blueprint)
     plan = project.root.plan()
@@ -59,6 +65,7 @@ def upgrade(project, case):
     if plan.actions:
         project.root.apply(plan).assert_settled()
     assert {name: pod_templates(project).get(name) for name in pods} == pods
+    assert gke_versions(project) == versions
     return plan
 
 

@@ -3,8 +3,8 @@
 from typing import Annotated, Literal
 
 from bpgen import catalog
-from bpgen.blueprint.fields import Cidr, Seconds, Section, about, keyed_by, matching
-from bpgen.blueprint.pools import ContainerImage, MachineName
+from bpgen.blueprint.fields import Cidr, Seconds, Section, Zone, about, keyed_by, matching
+from bpgen.blueprint.pools import ContainerImage, DiskType, MachineName
 from bpgen.catalog import Networking
 from bpgen.units import HOUR
 from bpgen.wording import either
@@ -76,13 +76,28 @@ class Maintenance(Section):
         return self.duration or 8 * HOUR
 
 
+class SystemDisk(Section):
+    type: Annotated[
+        DiskType | None, about("Default: GKE's, or Hyperdisk where the machine takes nothing else.")
+    ] = None
+    size_gb: Annotated[int | None, about("Default: GKE's, 100.", ge=40, le=65536)] = None
+
+
 class SystemPool(Section):
     machine: Annotated[MachineName, about("An ordinary x86 CPU machine type.")] = "e2-standard-8"
+    zones: Annotated[
+        list[Zone], about("Zones of the cluster's region. Default: GKE picks them.", max_length=16)
+    ] = []
+    boot_disk: Annotated[SystemDisk, about("Each node's boot disk.")] = SystemDisk.model_construct()
 
 
 class GkeSpec(Section):
     version: Annotated[
-        Version | None, about("The lowest control-plane version. Default: the channel's own.")
+        Version | None,
+        about(
+            "The lowest control-plane version. Default: the channel's own, "
+            "or 1.36 where Autopilot installs gIB."
+        ),
     ] = None
     release_channel: Annotated[
         ReleaseChannel | None, about("Default: regular, or none where the machines need that.")
@@ -99,6 +114,13 @@ class GkeSpec(Section):
             max_length=100,
         ),
     ] = []
+    auth_plugin: Annotated[
+        bool,
+        about(
+            "Helm signs in through `gke-gcloud-auth-plugin`, which renews its token during a long "
+            "apply. Default: one token, taken at the start."
+        ),
+    ] = False
     shielded_nodes: Annotated[
         bool | None, about("Default: true, unless the machines are bare metal.", only=["gke"])
     ] = None

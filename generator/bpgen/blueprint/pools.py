@@ -123,7 +123,10 @@ class PoolSpec(Section):
     ] = None
     driver: Annotated[
         Literal["default", "latest"] | None,
-        about("The GPU driver that GKE installs. Default: what the machine needs.", only=["gke"]),
+        about(
+            "The GPU driver that GKE installs. Default: what the machine and image need.",
+            only=["gke"],
+        ),
     ] = None
     max_unavailable: Annotated[
         int, about("How many nodes an upgrade takes down at once.", only=["gke"], ge=1, le=100)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bpgen import catalog
 from bpgen.blueprint.gke import ReleaseChannel
 from bpgen.blueprint.pools import CustomImage, NamedPolicy
 from bpgen.catalog import Machine, Networking
@@ -26,6 +27,7 @@ class ClusterSettings(NamedTuple):
     """The cluster-wide settings that a machine can force."""
 
     networking: Networking
+    multi_networking: bool  # the cluster's own switch, which Network objects need
     shielded_nodes: bool
     release_channel: ReleaseChannel
 
@@ -39,6 +41,10 @@ class NodePlacement(NamedTuple):
 
 def version_numbers(version: str) -> tuple[int, ...]:
     return tuple(int(number) for number in re.findall(r"\d+", version))
+
+
+def minor(version: str) -> str:
+    return ".".join(version.split(".")[:2])
 
 
 def is_older(version: str, floor: str) -> bool:
@@ -77,8 +83,13 @@ def cluster_settings(deployment: Deployment) -> ClusterSettings:
     dranet = _every([needs_dranet(deployment, m) for m in deployment.machines if m.fabric])
     unshielded = _every([not fact.shielded_nodes for fact in facts])
     no_channel = _every([not fact.release_channel for fact in facts])
+    networking = gke.networking or ("dranet" if dranet else "multi-network")
+    # A live cluster cannot turn the switch back on, and it is idle without Network objects.
+    # So a TPU pool that takes up DRANET leaves it alone.
+    for_tpus = not gke.networking and all(m.kind == "tpu" for m in deployment.machines if m.fabric)
     return ClusterSettings(
-        networking=gke.networking or ("dranet" if dranet else "multi-network"),
+        networking=networking,
+        multi_networking=networking == "multi-network" or for_tpus,
         shielded_nodes=not unshielded if gke.shielded_nodes is None else gke.shielded_nodes,
         release_channel=gke.release_channel or ("none" if no_channel else "regular"),
     )
@@ -112,7 +123,15 @@ def image_type(pool: Pool) -> str:
 def driver_version(pool: Pool) -> str:
     if isinstance(pool.spec.image, CustomImage):
         return "INSTALLATION_DISABLED"  # the image carries its own
+    if pool.spec.image == "ubuntu":
+        return "DEFAULT"  # only Container-Optimized OS has a `latest`
     return (pool.spec.driver or pool.machine.gke.driver).upper()
+
+
+def required_boot_disk(machine: Machine) -> str | None:
+    """GKE's default is a Persistent Disk, which the newest series cannot attach."""
+    is_new = machine.family in catalog.table("compute")["hyperdisk_only"]
+    return "hyperdisk-balanced" if is_new else None
 
 
 def node_labels(pool: Pool, settings: ClusterSettings) -> dict[str, str]:
@@ -131,7 +150,8 @@ def node_placement(deployment: Deployment, pool: Pool) -> NodePlacement | None:
     if pool.multi_host and pool.machine.gke.slice_policy:
         # GKE stores no type for these, and any other value would replace the pool on every apply.
         return NodePlacement("", policy.name, pool.topology, policy)
-    if pool.placement == "compact":
+    # Flex-start VMs in an instance group take a workload policy, but no compact placement policy.
+    if pool.placement == "compact" and (pool.multi_host or pool.capacity.type != "flex-start"):
         return NodePlacement("COMPACT", tpu_topology=pool.accelerator_topology)
     return NodePlacement("COMPACT", policy.name, own_policy=policy)
 

@@ -15,7 +15,7 @@ _STANDARD: Final = ("gke",)
 
 
 def _from(floor: str) -> Mapping[str, str]:
-    return {".".join(floor.split(".")[:2]): floor}
+    return {gke.minor(floor): floor}
 
 
 def _floors(deployment: Deployment) -> Iterator[tuple[str, Mapping[str, str]]]:
@@ -54,9 +54,7 @@ def gke_version_too_old(deployment: Deployment) -> Problems:
     if missed:
         floor = max(missed, key=gke.version_numbers)
         message = f"GKE {version} is too old for {missed[floor]}, which needs {floor}"
-        fix = (
-            f'use "{next(iter(_from(floor)))}" or later, or remove `version` for the channel\'s own'
-        )
+        fix = f'use "{gke.minor(floor)}" or later, or remove `version` for the channel\'s own'
         yield Problem(("gke", "version"), message, fix)
 
 
@@ -66,7 +64,7 @@ def gke_version_exact(deployment: Deployment) -> Problems:
     version = deployment.blueprint.gke.version
     paired = any(pool.machine.gke.custom_image for pool in deployment.pools)
     if version and version.count(".") > 1 and not paired:
-        fix = f'give only the minor, "{next(iter(_from(version)))}"'
+        fix = f'give only the minor, "{gke.minor(version)}"'
         yield Problem(("gke", "version"), f"GKE will withdraw {version}", fix)
 
 
@@ -157,13 +155,38 @@ def account_team_input(deployment: Deployment, pool: Pool) -> Problems:
 @rule("gke-driver", only=_STANDARD)
 @each_pool
 def gke_driver(_: Deployment, pool: Pool) -> Problems:
-    """`driver` applies only where GKE installs a GPU driver."""
+    """`driver` applies only where GKE installs a GPU driver, and Ubuntu has only the default."""
     if pool.spec.driver and (
         pool.machine.kind != "gpu" or isinstance(pool.spec.image, CustomImage)
     ):
         yield Problem(
             pool.at("driver"), "GKE installs no GPU driver on this pool", "remove `driver`"
         )
+    elif pool.spec.driver == "latest" and pool.spec.image == "ubuntu":
+        message = "GKE has a `latest` driver only for Container-Optimized OS"
+        yield Problem(pool.at("driver"), message, "remove `driver`, or use `image: cos`")
+
+
+@rule("gke-mixed-gpudirect", warns=True, only=KUBERNETES)
+def gke_mixed_gpudirect(deployment: Deployment) -> Problems:
+    """Google says not to install TCPX or TCPXO in a cluster that uses GPUDirect RDMA."""
+    rdma = next((pool for pool in deployment.pools if pool.machine.collective == "gib"), None)
+    for pool in deployment.pools:
+        if rdma and (plugin := pool.machine.collective) and plugin != "gib":
+            message = (
+                f"Google does not support {plugin.upper()} in one cluster with GPUDirect RDMA, "
+                f"which pool `{rdma.name}` uses"
+            )
+            yield Problem(pool.at("machine"), message, "move one of the two to another cluster")
+
+
+@rule("gke-flex-start-upgrades", warns=True, only=_STANDARD)
+@each_pool
+def gke_flex_start_upgrades(_: Deployment, pool: Pool) -> Problems:
+    """GKE never takes a flex-start node down to upgrade it; the next one has the new version."""
+    if pool.capacity.type == "flex-start" and pool.spec.states("max_unavailable"):
+        message = "`max_unavailable` has no effect on a flex-start pool"
+        yield Problem(pool.at("max_unavailable"), message, "remove it")
 
 
 @rule("gke-extra-nics", only=KUBERNETES)
@@ -210,14 +233,24 @@ def gke_too_large(deployment: Deployment) -> Problems:
 
 @rule("gke-system-pool", only=_STANDARD)
 def gke_system_pool(deployment: Deployment) -> Problems:
-    """The pool called `system` is bpgen's own, and runs on ordinary x86 machines."""
+    """The pool called `system` is bpgen's own, and runs on ordinary x86 machines in the region."""
     if gke.SYSTEM_POOL in deployment.blueprint.pools:
         message = f"`{gke.SYSTEM_POOL}` is the name of the cluster's own pool"
         yield Problem(("pools", gke.SYSTEM_POOL), message, "rename it, or set `gke.system_pool`")
-    path, name = ("gke", "system_pool", "machine"), deployment.blueprint.gke.system_pool.machine
+    spec, at = deployment.blueprint.gke.system_pool, ("gke", "system_pool")
+    path, name = (*at, "machine"), spec.machine
     yield from unknown_machine_at(path, name)
     machine = catalog.find(name)
     if machine and (not machine.live_migrates or machine.arch != "x86_64"):
         yield Problem(
             path, f"{name} cannot run the cluster's own Pods", "use one like e2-standard-8"
         )
+    required = machine and gke.required_boot_disk(machine)
+    takes = [required] if required else machine.boot_disks if machine else ()
+    if takes and spec.boot_disk.type not in (None, *takes):
+        message = f"{name} cannot boot from {spec.boot_disk.type}"
+        yield Problem((*at, "boot_disk", "type"), message, f"use {either(takes)}")
+    for index, zone in enumerate(spec.zones):
+        if zone.rpartition("-")[0] != deployment.region:
+            message = f"{zone} is not a zone of the cluster's region"
+            yield Problem((*at, "zones", index), message, f"use a zone of {deployment.region}")

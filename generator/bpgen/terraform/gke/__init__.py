@@ -1,6 +1,7 @@
 """GKE Standard, and the parts that Autopilot shares with it."""
 
 from bpgen.deployment import gke
+from bpgen.deployment.gke_system_pool import system_pool
 from bpgen.terraform.foundation import add_node_identity
 from bpgen.terraform.gke.cluster import add_cluster
 from bpgen.terraform.gke.contents import add_contents
@@ -17,7 +18,7 @@ def build(site: Site) -> None:
         identity,
         shielded_nodes=gke.cluster_settings(deployment).shielded_nodes,
         max_pods_per_node=spec.max_pods_per_node,
-        system_pool={"name": gke.SYSTEM_POOL, "machine_type": spec.system_pool.machine},
+        system_pool=system_pool(deployment)._asdict(),
     )
     for pool in deployment.pools:
         add_node_pools(site, pool, cluster, identity)

@@ -3,6 +3,8 @@
 from typing import Any
 
 from bpgen.deployment import Deployment, gke, gke_maintenance
+from bpgen.deployment.gke_version import min_version
+from bpgen.deployment.requirements import requirements
 from bpgen.terraform.root import Module
 from bpgen.terraform.site import Site
 
@@ -26,10 +28,10 @@ def add_cluster(site: Site, identity: Module, **own: Any) -> Module:
             "pods_range": deployment.network.pods_range,
             "services_range": deployment.network.services_range,
         },
-        multi_networking=settings.networking == "multi-network",
+        multi_networking=settings.multi_networking,
         authorized_networks=[str(cidr) for cidr in sorted(set(spec.authorized_networks))],
         release_channel="UNSPECIFIED" if channel == "none" else channel.upper(),
-        min_version=spec.version,
+        min_version=min_version(deployment),
         service_account=identity["email"],
         addons={
             "lustre": any(volume.type == "lustre" for volume in deployment.storage),
@@ -47,6 +49,9 @@ def add_cluster(site: Site, identity: Module, **own: Any) -> Module:
     site.root.output("cluster_id", cluster["id"], "The GKE cluster.")
     site.root.output("cluster_name", cluster["name"], "The GKE cluster's name.")
     site.root.output("connect", connect, "The command that points kubectl at the cluster.")
+    if roles := requirements(deployment).host_roles:
+        host = deployment.network.primary.project
+        site.folder.tell("before", "gke/guide/shared_vpc.md.j2", host=host, roles=roles)
     label = gke.CLASS_LABEL if gke.is_autopilot(deployment) else gke.POOL_LABEL
     site.folder.tell("connect", "gke/guide/connect.md.j2", command=connect, label=label)
     return cluster

@@ -32,7 +32,10 @@ def add_node_pools(site: Site, pool: Pool, cluster: Module, identity: Module) ->
         },
         "gpu": _gpu(pool),
         "placement": _placement(site, pool),
-        "boot_disk": {"type": pool.boot_disk_type, "size_gb": pool.boot_disk_gb},
+        "boot_disk": {
+            "type": pool.boot_disk_type or gke.required_boot_disk(machine),
+            "size_gb": pool.boot_disk_gb,
+        },
         "image_type": gke.image_type(pool),
         "additional_networks": [
             {"network": nic.vpc.name, "subnetwork": nic.subnet.name}
