@@ -1,6 +1,10 @@
-"""TPUs, Autopilot, a Shared VPC, and a reservation that bpgen requests."""
+"""TPUs, Autopilot, a Shared VPC, a requested reservation, and a project with restrictions."""
+
+import os
+import re
 
 from tests.apply.project import Change, last, scenario
+from tests.rig import kubernetes
 
 TPUS_ON_A_SHARED_VPC = """
 zone: us-central1-b
@@ -12,7 +16,8 @@ network:
 pools:
   slices: {machine: ct6e-standard-4t, topology: 4x4, slices: 2, capacity: spot}
   single: {machine: ct6e-standard-1t, topology: 1x1}
-  gpus: {machine: a3-ultragpu-8g, nodes: 2, capacity: spot}
+  gpus: {machine: a3-ultragpu-8g, nodes: 2, capacity: flex-start, placement: compact}
+  ubuntu: {machine: g2-standard-24, nodes: 1, image: ubuntu}
 storage:
   corpus: {type: bucket, existing: acme-corpus}
 gke:
@@ -24,6 +29,7 @@ gke:
 def test_tpus_and_gpus_on_a_shared_vpc(project):
     google = project.google
     subnet = project.seed_network("acme-host", pods="172.20.0.0/14", svc="172.17.0.0/20")
+    google.enable("compute", project="acme-host")
     google.seed("storage", "b/acme-corpus")
     seeded = google.inventory()
     project.apply(TPUS_ON_A_SHARED_VPC)
@@ -31,9 +37,15 @@ def test_tpus_and_gpus_on_a_shared_vpc(project):
     cluster = project.named("container.clusters")["demo"]
     assert cluster["networkConfig"]["subnetwork"] == subnet
     assert cluster["ipAllocationPolicy"]["clusterSecondaryRangeName"] == "pods"
-    assert [r.path for r in google.requests if r.writes and "acme-host" in r.path] == []
+    assert "JOBSET" in cluster["monitoringConfig"]["componentConfig"]["enableComponents"]
     pools = project.named("container.nodePools")
     assert len(pools["gpus"]["networkConfig"]["additionalNodeNetworkConfigs"]) == 9
+
+    # The rails are in the host project, where nothing else is touched.
+    assert {vpc.project for vpc in google.store.of_kind("compute.networks")} == {"acme-host"}
+    in_host = {r.path for r in google.requests if r.writes and "acme-host" in r.path}
+    assert [path for path in in_host if not re.search(r"s$|/demo-roce8-", path)] == []
+    assert google.policy("compute", subnet) == {}
 
     tpus = {name: p for name, p in pools.items() if p["config"]["machineType"].startswith("ct6e")}
     assert {
@@ -62,6 +74,8 @@ pools:
   serve: {machine: g2-standard-24, max_nodes: 2, capacity: spot}
 storage:
   cache: {type: bucket, keep: false}
+gke:
+  release_channel: stable
 """
 
 
@@ -69,7 +83,10 @@ storage:
 def test_autopilot(project):
     project.apply(AUTOPILOT)
 
-    assert project.named("container.clusters")["demo"]["autopilot"]["enabled"]
+    cluster = project.named("container.clusters")["demo"]
+    assert cluster["autopilot"]["enabled"]
+    # Stable starts on 1.35, and Google's "automated RDMA NCCL installer" needs 1.36.2.
+    assert cluster["currentMasterVersion"].startswith("1.36.")
     assert project.named("container.nodePools") == {}
     classes = project.kubernetes.named("computeclasses").values()
     machines = {entry["spec"]["priorities"][0]["machineType"] for entry in classes}
@@ -109,3 +126,53 @@ def test_a_cluster_waits_for_its_reservation_which_outlives_it(project):
 
     project.tear_down()
     assert project.left() == {"compute.reservations a100"}
+
+
+RESTRICTED = """
+orchestrator: gke
+deletion_protection: false
+pools:
+  work: {machine: c4-standard-16, nodes: 1}
+gke:
+  system_pool: {machine: n4-standard-8, zones: [us-central1-a], boot_disk: {size_gb: 150}}
+  auth_plugin: true
+storage:
+  cache: {type: bucket, keep: false}
+"""
+PLUGIN = """#!/bin/sh
+test "$*" = --use_application_default_credentials && echo '{"kind": "ExecCredential",
+"apiVersion": "client.authentication.k8s.io/v1beta1", "status": {"token": "%s"}}'
+"""
+
+
+@scenario
+def test_shielded_vms_only_a_stock_out_and_a_token_that_expires(project):
+    conditions = project.google.conditions
+    conditions.constraints.add("compute.requireShieldedVm")
+    conditions.sold_out |= {("*", "e2-*"), ("us-central1-c", "*")}
+    plugin = project.scratch / "bin/gke-gcloud-auth-plugin"
+    plugin.parent.mkdir()
+    plugin.write_text(PLUGIN % kubernetes.TOKEN)
+    plugin.chmod(0o755)
+
+    def apply(*overrides, ok=(0,)):
+        project.render(RESTRICTED, *overrides)
+        project.root.environment |= {
+            "GOOGLE_OAUTH_ACCESS_TOKEN": "expired",  # which only the control plane checks
+            "PATH": f"{plugin.parent}:{os.environ['PATH']}",
+        }
+        return project.root.run("apply", "-auto-approve", ok=ok)
+
+    failed = apply("gke.auth_plugin=false", ok=(1,))
+    assert "provide credentials" in " ".join(failed.stderr.split())
+    system = project.named("container.nodePools")["system"]
+    assert (system["locations"], project.node_pool_size("system")) == (["us-central1-a"], 2)
+    disk = system["config"]["diskType"], system["config"]["diskSizeGb"]
+    assert disk == ("hyperdisk-balanced", 150)
+
+    apply("gke.system_pool.zones=[us-central1-a, us-central1-f]")
+    assert "cache" in project.kubernetes.named("persistentvolumeclaims")
+    zones = {name: pool["locations"] for name, pool in project.named("container.nodePools").items()}
+    assert sorted(zones["system"]) == ["us-central1-a", "us-central1-f"]
+    assert zones["work"] == ["us-central1-b"]
+    project.assert_settles_and_goes()

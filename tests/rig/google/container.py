@@ -1,23 +1,43 @@
-"""GKE: Standard and Autopilot clusters, and node pools with the instance groups behind them."""
+"""GKE's clusters, Standard and Autopilot.
+
+A path in a comment is a page of docs.cloud.google.com, read in October 2026.
+"""
 
 from base64 import b64encode
 
-from tests.rig.google import compute, discovery, networks
-from tests.rig.google.errors import require
+from tests.rig.google import discovery, networks, node_pools
+from tests.rig.google.errors import ApiError, require
 from tests.rig.google.methods import get, handles
-from tests.rig.google.store import ADMISSION, COMPUTE, Resource, hook, merged
+from tests.rig.google.store import ADMISSION, Resource, hook, merged
 
-VERSION = "1.35.3-gke.1000"
+# kubernetes-engine/docs/release-schedule, for December 2026. The patches are made up.
+DEFAULT_MINOR = {"RAPID": 37, "REGULAR": 36, "STABLE": 35, "UNSPECIFIED": 35, "EXTENDED": 35}
+OLDEST_MINOR, OLDEST_EXTENDED_MINOR = 34, 32
+NEWEST_PATCH = "9-gke.1000000"
+
+# As GKE returns them, whatever it was sent (Cluster Toolkit issue 6331, provider issue 28688).
+COMPONENT_ORDER = [
+    *("SYSTEM_COMPONENTS", "APISERVER", "SCHEDULER", "CONTROLLER_MANAGER", "STORAGE", "HPA"),
+    *("POD", "DAEMONSET", "DEPLOYMENT", "STATEFULSET", "CADVISOR", "KUBELET", "DCGM", "JOBSET"),
+]
+# kubernetes-engine/docs/how-to/kube-state-metrics. Naming any component turns off the others.
+DEFAULT_COMPONENTS = [
+    *("SYSTEM_COMPONENTS", "STORAGE", "HPA", "POD", "DAEMONSET", "DEPLOYMENT", "STATEFULSET"),
+    "JOBSET",
+]
 
 
 @handles("container.clusters.create")
 def _create_cluster(store, request):
-    body = request.body["cluster"]
+    body, region = request.body["cluster"], request.path.split("/")[3]
+    closed = store.conditions.new_customer and _channel(body) == "UNSPECIFIED"
+    require(not closed, "a new customer's cluster must be in a release channel")  # release-schedule
+    version = _version(body, body.get("initialClusterVersion"))
     address, ca = store.control_plane()
-    version = body.get("initialClusterVersion") or VERSION
     defaults = {
         "status": "RUNNING",
-        "location": request.path.split("/")[3],
+        "location": region,
+        "locations": body.get("locations") or [f"{region}-{zone}" for zone in "abc"],
         "currentMasterVersion": version,
         "currentNodeVersion": version,
         "endpoint": address,
@@ -29,25 +49,39 @@ def _create_cluster(store, request):
     cluster = store.create(
         Resource("container", request.path, body["name"], merged(body, defaults))
     )
-    if not _is_autopilot(cluster):
-        pool = {
-            "name": "default-pool",
-            "initialNodeCount": 1,
-            "config": body.get("nodeConfig") or {},
-        }
-        store.create(Resource("container", f"{cluster.path}/nodePools", pool["name"], pool))
+    if not node_pools.is_autopilot(cluster):
+        _add_first_pool(store, cluster)
     return cluster
 
 
-def _is_autopilot(cluster):
-    return cluster.body.get("autopilot", {}).get("enabled", False)
+def _add_first_pool(store, cluster):
+    config = dict(cluster.body.get("nodeConfig", {}))
+    pool = {"name": "default-pool", "initialNodeCount": 1, "config": config}
+    try:
+        store.create(Resource("container", f"{cluster.path}/nodePools", pool["name"], pool))
+    except ApiError:
+        store.delete(cluster)
+        raise
+
+
+def _channel(body):
+    return (body.get("releaseChannel") or {}).get("channel") or "REGULAR"
+
+
+def _version(body, wanted):
+    """A bare minor means its newest patch (the discovery document, initialClusterVersion)."""
+    channel = _channel(body)
+    wanted = wanted or f"1.{DEFAULT_MINOR[channel]}"
+    oldest = OLDEST_EXTENDED_MINOR if channel == "EXTENDED" else OLDEST_MINOR
+    require(int(wanted.split(".")[1]) >= oldest, f"the {channel} channel has no version {wanted}")
+    return wanted if wanted.count(".") > 1 else f"{wanted}.{NEWEST_PATCH}"
 
 
 @hook(ADMISSION, "container.clusters")
 def _cluster(store, cluster):
     body = cluster.body
     require(len(cluster.name) <= 40, "a cluster's name has at most 40 characters")
-    nic = _nic(cluster, body)
+    nic = node_pools.nic(cluster.project, cluster.location, body)
     networks.attach(store, cluster, [nic])
     body.setdefault("networkConfig", {}).update(nic)
     subnet = store.use(cluster, nic["subnetwork"])
@@ -57,16 +91,9 @@ def _cluster(store, cluster):
         require(name in (None, *ranges), f"'{subnet.name}' has no secondary range '{name}'")
     body["selfLink"] = f"https://container.googleapis.com/v1/{cluster.path}"
 
-
-def _nic(user, names):
-    """GKE takes bare names, which mean the cluster's own project and region."""
-    scopes = {"network": "global", "subnetwork": f"regions/{user.location}"}
-    return {
-        key: names[key][names[key].index("projects/") :]
-        if "/" in names[key]
-        else f"projects/{user.project}/{scope}/{key}s/{names[key]}"
-        for key, scope in scopes.items()
-    }
+    components = body.setdefault("monitoringConfig", {}).setdefault("componentConfig", {})
+    named = components.get("enableComponents", DEFAULT_COMPONENTS)
+    components["enableComponents"] = sorted(named, key=COMPONENT_ORDER.index)
 
 
 @handles("container.clusters.get")
@@ -83,6 +110,13 @@ def _update_cluster(store, request):
     if "desiredNodePoolAutoscaling" in update:
         pool = store.get("container", f"{cluster.path}/nodePools/{update['desiredNodePoolId']}")
         return store.update(pool, pool.body | {"autoscaling": update["desiredNodePoolAutoscaling"]})
+    if "desiredMasterVersion" in update:
+        version = _version(body, update["desiredMasterVersion"])
+        return store.update(cluster, body | {"currentMasterVersion": version})
+    if zones := update.get("desiredLocations"):
+        # The discovery document, Cluster.locations: this moves the nodes of every pool.
+        for pool in store.within("container", f"{cluster.path}/nodePools"):
+            store.update(pool, pool.body | {"locations": zones})
     for desired, value in update.items():
         key = desired[len("desired")].lower() + desired[len("desired") + 1 :]
         if key in fields("Cluster"):
@@ -108,79 +142,3 @@ def _set_field(store, request):
 @handles("container.locations.getServerConfig")
 def _server_config(store, request):
     return get(store, request)
-
-
-@handles("container.nodePools.create")
-def _create_pool(store, request):
-    require(
-        not _is_autopilot(store.get("container", request.parent)), "Autopilot has no node pools"
-    )
-    body = request.body["nodePool"]
-    return store.create(Resource("container", request.path, body["name"], body))
-
-
-@hook(ADMISSION, "container.nodePools")
-def _pool(store, pool):
-    body, cluster = pool.body, store.get("container", pool.parent)
-    require(len(pool.name) <= 40, "a node pool's name has at most 40 characters")
-    body.update(status="RUNNING", version=cluster.body["currentMasterVersion"])
-    body.setdefault("management", {})
-    zones = body.setdefault("locations", [f"{pool.location}-a"])
-    extra = body.get("networkConfig", {}).get("additionalNodeNetworkConfigs", [])
-    multi = cluster.body["networkConfig"].get("enableMultiNetworking")
-    dranet = cluster.body["networkConfig"].get("datapathProvider") == "ADVANCED_DATAPATH"
-    require(multi or dranet or not extra, "additional networks need Dataplane V2")
-    if policy := body.get("placementPolicy", {}).get("policyName"):
-        store.use(
-            pool, f"projects/{pool.project}/regions/{pool.location}/resourcePolicies/{policy}"
-        )
-
-    groups = [_instance_group(store, pool, zone) for zone in zones]
-    for group in groups:
-        nics = [_nic(pool, names) for names in (cluster.body, *extra)]
-        networks.attach(store, pool, nics, group.location)
-        _consume(store, pool, group.location, group.body["targetSize"])
-    body["instanceGroupUrls"] = [store.put(group).body["selfLink"] for group in groups]
-
-
-def _instance_group(store, pool, zone):
-    groups, name = (
-        f"projects/{pool.project}/zones/{zone}/instanceGroupManagers",
-        f"gke-{pool.number}",
-    )
-    body = {"name": name, "selfLink": f"{COMPUTE}{groups}/{name}"}
-    body["instanceGroup"] = body["selfLink"].replace("instanceGroupManagers", "instanceGroups")
-    body["targetSize"] = pool.body.get("initialNodeCount", 0)
-    new = Resource("compute", groups, name, body, owner=pool.path)
-    return store.find("compute", new.path) or new
-
-
-def _consume(store, pool, zone, nodes):
-    config = pool.body["config"]
-    affinity = config.get("reservationAffinity", {})
-    compute.consume(store, pool, affinity, zone, config.get("machineType"), nodes)
-
-
-@handles("container.nodePools.setSize")
-def _set_size(store, request):
-    pool, nodes = get(store, request), request.body.get("nodeCount", 0)
-    pool.reserved.clear()
-    for zone in pool.body["locations"]:
-        _consume(store, pool, zone, nodes)
-        _instance_group(store, pool, zone).body["targetSize"] = nodes
-    return pool
-
-
-@handles("container.nodePools.update")
-def _update_pool(store, request):
-    pool, fields = get(store, request), discovery.api("container").fields
-    body = pool.body | {"config": dict(pool.body["config"])}
-    for key, value in request.body.items():
-        if key in ("labels", "resourceLabels", "taints", "tags"):  # each comes in a wrapper
-            body["config"][key] = next(iter(value.values()), None)
-        elif key in fields("NodeConfig"):
-            body["config"][key] = value
-        elif key not in ("name", "nodePoolId"):
-            require(key in fields("NodePool"), f"the fake does not implement updating {key}")
-            body[key] = value
-    return store.update(pool, body)

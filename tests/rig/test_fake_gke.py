@@ -1,0 +1,94 @@
+"""What the fake GKE fills in, reorders and refuses."""
+
+import pytest
+
+from tests.rig.test_fake_google import CLUSTERS, PROJECT, accept, refusal
+
+POOLS = f"{CLUSTERS}/gke/nodePools"
+FLEX = {"machineType": "a4-highgpu-8g", "diskType": "hyperdisk-balanced", "flexStart": True}
+LATEST = [{"gpuDriverInstallationConfig": {"gpuDriverVersion": "LATEST"}}]
+
+
+def seed_vpc(google, project, name, cidr):
+    network = google.seed("compute", f"projects/{project}/global/networks/{name}")
+    path = f"projects/{project}/regions/us-central1/subnetworks/{name}"
+    google.seed("compute", path, network=network["selfLink"], ipCidrRange=cidr)
+    return {"network": network["selfLink"], "subnetwork": path}
+
+
+@pytest.fixture
+def create(google):
+    """The request for a cluster on a Shared VPC."""
+    google.enable("compute", "container")
+    body = {"name": "gke", "networkConfig": {"datapathProvider": "ADVANCED_DATAPATH"}}
+    body |= seed_vpc(google, "acme-host", "corp", "10.1.0.0/24")
+    return lambda **more: ("POST", "container", CLUSTERS, {"cluster": body | more})
+
+
+def pool(**body):
+    return "POST", "container", POOLS, {"nodePool": {"name": "p", **body}}
+
+
+def nics(name):
+    return {"additionalNodeNetworkConfigs": [{"network": name, "subnetwork": name}]}
+
+
+REFUSED = {
+    "cannot be used by n4": {"config": {"machineType": "n4-standard-8"}},
+    "needs Container-Optimized OS": {
+        "config": {"imageType": "UBUNTU_CONTAINERD", "accelerators": LATEST}
+    },
+    "no reservation affinity": {"config": FLEX, "queuedProvisioning": {"enabled": True}},
+    "e2-medium has no compact placement": {"placementPolicy": {"type": "COMPACT"}},
+    "take no compact placement policy": {"config": FLEX, "placementPolicy": {"type": "COMPACT"}},
+    "on-demand a3-megagpu-8g takes no workload policy": {
+        "config": {"machineType": "a3-megagpu-8g"},
+        "placementPolicy": {"type": "COMPACT", "policyName": "dense"},
+    },
+    "projects/acme-host/regions/us-central1/subnetworks/ours": {"networkConfig": nics("ours")},
+    "may not use": {"networkConfig": nics("theirs")},
+    "by name": {"networkConfig": nics("projects/acme-host/global/networks/theirs")},
+}
+
+
+@pytest.mark.parametrize("words", REFUSED)
+def test_it_refuses_a_node_pool(google, create, words):
+    seed_vpc(google, "acme-ml", "ours", "10.2.0.0/24")
+    seed_vpc(google, "acme-host", "theirs", "10.3.0.0/24")
+    policy = f"{PROJECT}/regions/us-central1/resourcePolicies/dense"
+    google.seed("compute", policy, workloadPolicy={"type": "HIGH_THROUGHPUT"})
+    accept(google, *create())
+    assert words in refusal(google, *pool(**REFUSED[words]))
+
+
+def test_it_refuses_a_cluster(google, create):
+    assert "no version 1.33" in refusal(google, *create(initialClusterVersion="1.33"))
+    google.conditions.new_customer = True
+    no_channel = create(releaseChannel={"channel": "UNSPECIFIED"})
+    assert "release channel" in refusal(google, *no_channel)
+    google.conditions.sold_out.add(("us-central1-c", "e2-*"))
+    assert "us-central1-c has no e2-medium" in refusal(google, *create())
+    google.conditions.constraints.add("compute.requireShieldedVm")
+    assert "requireShieldedVm" in refusal(google, *create(locations=["us-central1-a"]))
+
+
+def test_it_answers_with_more_than_it_was_sent(google, create):
+    components = {"enableComponents": ["JOBSET", "DCGM", "POD", "HPA"]}
+    accept(google, *create(monitoringConfig={"componentConfig": components}))
+    accept(google, *pool(config=FLEX, upgradeSettings={"strategy": "SURGE"}))
+
+    cluster = accept(google, "GET", "container", f"{CLUSTERS}/gke")
+    components = cluster["monitoringConfig"]["componentConfig"]["enableComponents"]
+    assert components == ["HPA", "POD", "DCGM", "JOBSET"]
+    first, flex = cluster["nodePools"]
+    assert (first["config"]["diskType"], len(first["locations"])) == ("pd-balanced", 3)
+    assert "goog-gke-node-pool-provisioning-model" in first["config"]["resourceLabels"]
+    assert flex["upgradeSettings"] == {"strategy": "SHORT_LIVED"}
+
+
+def test_new_cluster_zones_move_every_pool(google, create):
+    accept(google, *create())
+    accept(google, *pool(locations=["us-central1-b"]))
+    update = {"update": {"desiredLocations": ["us-central1-f"]}}
+    accept(google, "PUT", "container", f"{CLUSTERS}/gke", update)
+    assert google.named("container.nodePools")["p"]["locations"] == ["us-central1-f"]
