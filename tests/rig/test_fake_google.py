@@ -33,7 +33,7 @@ REFUSED = {
     "'New_VPC' does not match": (NETWORKS, network("New_VPC")),
     "has no method for POST": (f"{PROJECT}/global/netwerks", network("new")),
     "already exists": (NETWORKS, network("host")),
-    "does not have permission": ("projects/other/global/networks", network("new")),
+    "'projects/other' was not found": ("projects/other/global/networks", network("new")),
     "networks/gone', which does not exist": (SUBNETS, subnet("new", "gone")),
     "nobody@": (TEMPLATES, template(nic("host"), serviceAccounts=STRANGER)),
     "family/mine' does not exist": (TEMPLATES, template(nic("host"), disks=OWN_IMAGE)),

@@ -15,6 +15,7 @@ from tests.rig.google import (  # noqa: F401
     groups,
     networks,
     projects,
+    reservations,
     services,
     storage,
 )

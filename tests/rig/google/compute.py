@@ -1,8 +1,8 @@
-"""Compute Engine's machines: templates, instances, disks, images and reservations."""
+"""Compute Engine's machines: templates, instances, disks and images."""
 
 import re
 
-from tests.rig.google import addresses, networks
+from tests.rig.google import addresses, defaults, networks
 from tests.rig.google.errors import require
 from tests.rig.google.methods import handles, page
 from tests.rig.google.store import ADMISSION, COMPUTE, REMOVAL, Resource, hook
@@ -99,6 +99,7 @@ def consume(store, user, affinity, zone, machine, nodes):
 
 
 def _machine(store, user, properties, zone=None):
+    defaults.machine(properties)
     networks.attach(store, user, properties["networkInterfaces"], zone)
     for key in ("metadata", "tags"):
         properties.setdefault(key, {})["fingerprint"] = FINGERPRINT
@@ -107,11 +108,7 @@ def _machine(store, user, properties, zone=None):
     ]
     require(max(sizes, default=0) <= 256 * 1024, "a metadata value is over 256 KiB")
     require(sum(sizes) <= 512 * 1024, "the metadata is over 512 KiB")
-    for index, disk in enumerate(properties["disks"]):
-        disk["index"] = index
-        disk.setdefault("deviceName", f"persistent-disk-{index}")
-        disk.setdefault("mode", "READ_WRITE")
-        disk.setdefault("type", "PERSISTENT")
+    for disk in properties["disks"]:
         if image := disk.get("initializeParams", {}).get("sourceImage"):
             _require_image(store, image)
 
@@ -138,7 +135,7 @@ def _resize_disk(store, request):
 @hook(ADMISSION, "compute.instances")
 def _instance(store, instance):
     body = instance.body
-    body.setdefault("status", "RUNNING")
+    defaults.instance(body)
     _machine(store, instance, body, instance.location)
     machine = body["machineType"].rpartition("/")[2]
     consume(store, instance, body.get("reservationAffinity", {}), instance.location, machine, 1)
@@ -174,13 +171,3 @@ def _set_machine_type(store, request):
     stopped = store.get("compute", request.parent).body["status"] == "TERMINATED"
     require(stopped, "the instance must be stopped first")
     return change(store, request, **request.body)
-
-
-@hook(ADMISSION, "compute.reservations")
-def _reservation(store, reservation):
-    reservation.body["status"] = "READY"
-
-
-@handles("compute.reservationBlocks.get", "compute.reservationSubBlocks.get")
-def _block(store, request):
-    return {"resource": store.get("compute", request.path).body}

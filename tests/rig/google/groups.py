@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from tests.rig.google import addresses, compute, networks
+from tests.rig.google import addresses, compute, defaults, networks, placement
 from tests.rig.google.errors import require
 from tests.rig.google.methods import handles
 from tests.rig.google.store import ADMISSION, COMPUTE, hook
@@ -11,6 +11,7 @@ from tests.rig.google.store import ADMISSION, COMPUTE, hook
 @hook(ADMISSION, "compute.instanceGroupManagers")
 def _group(store, group):
     body = group.body
+    defaults.group(body)
     if not body.get("resourcePolicies"):
         body.pop("resourcePolicies", None)
     body["instanceTemplate"] = body["versions"][0]["instanceTemplate"]
@@ -19,8 +20,9 @@ def _group(store, group):
     body["status"]["stateful"] = {"perInstanceConfigs": {"allEffective": True}}
     machine = store.use(group, body["instanceTemplate"]).body["properties"]
     networks.attach(store, group, machine["networkInterfaces"], group.location)
-    affinity, size = machine.get("reservationAffinity", {}), body.setdefault("targetSize", 0)
+    affinity, size = machine.get("reservationAffinity", {}), body["targetSize"]
     compute.consume(store, group, affinity, group.location, machine["machineType"], size)
+    placement.check(store, group, machine)
     _fill(store, group, machine)
 
 
@@ -68,7 +70,7 @@ def _set_template(store, request):
 def _resize_request(store, resize):
     """Capacity arrives at once, and Google then raises the group's size."""
     group = store.get("compute", resize.parent)
-    repair = group.body.get("instanceLifecyclePolicy", {}).get("defaultActionOnFailure")
+    repair = group.body["instanceLifecyclePolicy"]["defaultActionOnFailure"]
     require(repair == "DO_NOTHING", "a group with resize requests must have repairs turned off")
     resize.body["state"] = "SUCCEEDED"
     size = group.body["targetSize"] + resize.body["resizeBy"]

@@ -28,6 +28,9 @@ def authorize(store, request):
     if not match or match[1] == "-":
         return
     project = store.find("cloudresourcemanager", match[0])
+    # Resource Manager will not say whether a project exists (the provider's google_project relies
+    # on that). Compute Engine does, going by users' reports of its message.
+    require(project or request.api != "compute", f"The resource '{match[0]}' was not found", 404)
     require(project, f"The caller does not have permission on {match[0]}", 403)
     request.path = project.path + request.path.removeprefix(match[0])  # it may be a number
     if request.verb != "GET" and request.api not in ALWAYS_THERE:

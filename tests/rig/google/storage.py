@@ -71,5 +71,8 @@ def _remove_filestore(store, instance):
 def _lustre(store, instance):
     body = instance.body
     networks.require_peering(store, instance, body["network"])
+    # The provider's description of `filesystem`.
+    named = re.fullmatch(r"[A-Za-z0-9]{1,8}", body["filesystem"])
+    require(named, "a file system's name is at most eight letters and digits")
     address = addresses.give_to_server(store, instance, body["network"])
     body.update(state="ACTIVE", mountPoint=f"{address}@tcp:/{body['filesystem']}")
