@@ -66,6 +66,8 @@ def test_choices_pass_the_rules_or_are_refused_once(data):
         assert (pool.capacity.type if key == "capacity" else getattr(pool, key)) == value
 
     second_thoughts = {"zone-not-listed", "capacity-unconfirmed"}
+    if pool.machine.startswith("h4d-"):  # the frozen table has no zones for it
+        second_thoughts.remove("zone-not-listed")
     if "capacity" not in stated:
         second_thoughts |= {"spot-not-interruptible", "run-outlasts-capacity"}
     if not {"nodes", "accelerators"} & {*stated, *data["workload"]}:

@@ -93,7 +93,7 @@ def test_the_rocky_case(vms):
         ("racks-1", "RESERVATION_BOUND", "DELETE", True, "REPAIR", 18),
         ("later", "RESERVATION_BOUND", "DELETE", True, "DO_NOTHING", 0),
         ("plain", "STANDARD", None, True, "REPAIR", 2),
-        ("hpc", "STANDARD", None, True, "REPAIR", 2),
+        ("hpc", "STANDARD", None, True, "DO_NOTHING", 2),
         ("flex", "FLEX_START", "DELETE", False, "DO_NOTHING", None),
         ("v6e-one", "FLEX_START", "DELETE", False, "DO_NOTHING", 1),
         ("v6e-0", "FLEX_START", "DELETE", True, "DO_NOTHING", 2),

@@ -84,7 +84,7 @@ def placed_group(project, machine, model, policy, size):
     accept(project, "POST", "compute", POLICIES, {"name": "near", **policy})
     link, properties = f"{POLICIES}/near", {"scheduling": {"provisioningModel": model}}
     if policy is COMPACT:
-        properties["resourcePolicies"] = [link]
+        properties["resourcePolicies"] = ["near"]
     accept(
         project,
         "POST",

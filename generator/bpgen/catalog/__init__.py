@@ -1,12 +1,12 @@
 """Hardware facts. They live once, in the TOML files beside this one."""
 
-import re
 import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from bpgen.catalog import series
 from bpgen.catalog.model import CapacityType, Fabric, FabricVpc, GkeFacts, Machine, Networking
 
 __all__ = [
@@ -46,7 +46,7 @@ def machines() -> Mapping[str, Machine]:
 
 def find(name: str) -> Machine | None:
     """A catalogued machine, or an ordinary CPU machine described by its name."""
-    return machines().get(name) or _ordinary(name)
+    return machines().get(name) or series.describe(table("series"), name)
 
 
 def _machine(name: str, key: str, family: Mapping[str, Any], size: Mapping[str, Any]) -> Machine:
@@ -56,28 +56,3 @@ def _machine(name: str, key: str, family: Mapping[str, Any], size: Mapping[str, 
     if "fabric" in facts:
         facts["fabric"] = fabrics()[facts["fabric"]]
     return Machine(name=name, family=key, **facts)
-
-
-def _ordinary(name: str) -> Machine | None:
-    known = table("series")
-    series, _, size = name.partition("-")
-    sized = re.fullmatch(
-        rf"(?:{'|'.join(known['shapes'])})-([1-9][0-9]{{0,2}})|custom-([1-9][0-9]{{0,2}})-[0-9]+",
-        size,
-    )
-    vcpus = int(sized[1] or sized[2]) if sized else known["shared_core"].get(name)
-    if not vcpus or series not in known["x86_64"] + known["arm64"]:
-        return None
-    return Machine(
-        name=name,
-        family=series,
-        title=series.upper(),
-        kind="cpu",
-        vcpus=vcpus,
-        arch="arm64" if series in known["arm64"] else "x86_64",
-        sold_as=("on-demand", "reservation", "future-reservation", "spot"),
-        placements={} if series in known["no_compact_placement"] else {"compact": 1500},
-        live_migrates=True,
-        images="general",
-        gke=GkeFacts(images=("cos", "ubuntu")),
-    )

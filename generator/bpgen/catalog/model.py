@@ -71,6 +71,7 @@ class Machine:
     accelerator: str | None = None  # the GPU type, or GKE's label for the TPU
     accelerators: int = 0
     accelerator_memory_gb: int = 0  # each
+    oldest_driver: int | None = None  # the oldest NVIDIA branch that Google supports on it
     local_ssds: int = 0  # bundled with the machine
     local_ssd_gib: int = 0
     boot_disks: Sequence[str] = ()  # the first is the default; none where Google chooses

@@ -1,5 +1,6 @@
 """How a pool becomes instance groups, under `vms` and `slurm`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -64,12 +65,19 @@ def takes_workload_policy(pool: Pool) -> bool:
     """The rest are kept together by a compact placement policy, which knows no blocks."""
     if pool.accelerator_topology:
         return True
-    on_demand_cpu = pool.machine.kind == "cpu" and pool.capacity.type == "on-demand"
-    has_blocks = "block" in pool.machine.placements
-    return has_blocks and (on_demand_cpu or provisioning_model(pool) != "STANDARD")
+    if "block" not in pool.machine.placements:
+        return False
+    # Google gives the standard model none. A user who waives that rule on H4D still gets one.
+    insists = pool.machine.kind == "cpu" and pool.placement in ("block", "sub-block")
+    return insists or provisioning_model(pool) != "STANDARD"
+
+
+def boot_disks(machine: Machine) -> Sequence[str]:
+    """The types that the machine can boot from; none where that is not known."""
+    hyperdisk = machine.family in catalog.table("compute")["hyperdisk_only"]
+    return machine.boot_disks or (["hyperdisk-balanced"] if hyperdisk else [])
 
 
 def disk_type(machine: Machine) -> str:
     """A balanced disk that the machine can boot from and attach."""
-    hyperdisk = machine.family in catalog.table("compute")["hyperdisk_only"]
-    return next(iter(machine.boot_disks), "hyperdisk-balanced" if hyperdisk else "pd-balanced")
+    return next(iter(boot_disks(machine)), "pd-balanced")

@@ -8,7 +8,7 @@ from bpgen.advisor import Advice, Choice, RunnerUp
 from bpgen.blueprint.fields import WITH_OWN_NODES
 from bpgen.blueprint.pools import CustomImage, NamedPolicy
 from bpgen.deployment import Deployment, Pool, images
-from bpgen.deployment.placement import placed_by
+from bpgen.deployment.placement import placement_choices
 from bpgen.explain.facts import ORCHESTRATORS, accelerator_name, node_range
 from bpgen.units import format_duration
 from bpgen.wording import count
@@ -124,7 +124,7 @@ def _deployment(deployment: Deployment, pool: Pool) -> Choice:
     else:
         reason = "These machines have no fabric that gains from sitting close."
 
-    limits = {} if placed_by(pool) else pool.machine.placements
+    limits = placement_choices(deployment, pool)
     others = tuple(
         RunnerUp(word, f"{_PLACEMENTS[word]}, up to {most:,} nodes")
         for word, most in limits.items()

@@ -46,11 +46,13 @@ def director_login(deployment: Deployment) -> Problems:
     offer = service(deployment)
     arm = [p for p in deployment.pools if p.machine.arch == "arm64" and offer.offers(p.machine)]
     limits = catalog.table("managed")["cluster-director"]["login"]["arm64" if arm else machine.arch]
-    if not machine.name.startswith(limits["prefix"]) or machine.vcpus > limits["most_vcpus"]:
+    is_plain = machine.name.startswith(limits["prefix"]) and not machine.local_ssds
+    if not is_plain or machine.vcpus > limits["most_vcpus"]:
         beside = f" beside {arm[0].machine.title}" if arm else ""
         message = f"Cluster Director does not take {machine.name} for login nodes{beside}"
         series = limits["prefix"].rstrip("-")
         fix = f"set `slurm.login.machine` to {series}, with up to {limits['most_vcpus']} vCPUs"
+        fix += " and no local SSDs" * bool(machine.local_ssds)
         yield Problem(path, message, fix)
 
 

@@ -56,16 +56,6 @@ def group_too_large(_: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at_size, message, "split the pool")
 
 
-@rule("placement-needs-workload-policy", stale=True, only=COMPUTE_ENGINE)
-@each_pool
-def placement_needs_workload_policy(_: Deployment, pool: Pool) -> Problems:
-    """Only a workload policy can name a block or sub-block, and on-demand GPUs take none."""
-    offered = pool.placement != "compact" and str(pool.placement) in pool.machine.placements
-    if offered and pool.capacity.type == "on-demand" and not compute.takes_workload_policy(pool):
-        message = f"on-demand {pool.machine.title} VMs cannot be held to one {pool.placement}"
-        yield Problem(pool.at("placement"), message, "use `compact`, or another kind of capacity")
-
-
 @rule("host-parts-missing", warns=True, only=COMPUTE_ENGINE)
 @each_pool
 def host_parts_missing(deployment: Deployment, pool: Pool) -> Problems:

@@ -11,6 +11,7 @@ from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import either
 
+_DRIVER = re.compile(r"(?:nvidia|driver|(?<![a-z0-9])r)-?([4-9]\d[05])(?![a-z0-9])")
 _ARCHITECTURES = {"arm64": r"arm64|aarch64", "x86_64": r"amd64|x86"}
 
 
@@ -52,3 +53,16 @@ def image_architecture(deployment: Deployment) -> Problems:
         if named and machine.arch not in named:
             message = f"`{name}` is named as an {named[0]} image, and {machine.name} is not"
             yield Problem(path, message, f"use an {machine.arch} image")
+
+
+@rule("image-driver", warns=True)
+def image_driver(deployment: Deployment) -> Problems:
+    """An image whose name gives an NVIDIA driver older than Google supports on that GPU."""
+    for path, machine, image in _custom_images(deployment):
+        name, oldest = image.name or image.family or "", machine.oldest_driver
+        if oldest and (named := _DRIVER.search(name)) and int(named[1]) < oldest:
+            message = (
+                f"`{name}` is named for driver {named[1]}, and Google supports "
+                f"{machine.title} only on {oldest} or later; its GPUs may not be found"
+            )
+            yield Problem(path, message, f"use an image with driver {oldest} or later")

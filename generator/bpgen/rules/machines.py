@@ -1,10 +1,13 @@
 """Machines, where they are sold, and their disks."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from bpgen import catalog
+from bpgen.blueprint.fields import SLURM, WITH_NETWORK
 from bpgen.blueprint.root import region_of
-from bpgen.deployment import Deployment, Pool
+from bpgen.catalog.series import lssd_types
+from bpgen.deployment import Deployment, Pool, compute
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import both, closest, either, quoted
@@ -30,15 +33,35 @@ def unknown_machine(deployment: Deployment) -> Problems:
 
 
 def unknown_machine_at(path: KeyPath, name: str) -> Problems:
-    if catalog.find(name):
-        return
+    if not catalog.find(name):
+        yield Problem(path, f"unknown machine {quoted(name)}", _cpu_hint(name) or _hint(name))
+
+
+def _hint(name: str) -> str:
     known = catalog.machines()
     spelt = name.replace(" ", "-")
     family = [m.name for m in known.values() if spelt in (m.family, m.accelerator)]
     family = family or [m.name for m in known.values() if f"-{spelt}-" in f"{m.accelerator}-"]
+    # The sizes that Google's pages lack are seldom what is meant.
+    family = [each for each in family if not known[each].unknown] or family
     meant = family or [m for m in [closest(name, known)] if m]
-    fix = f"did you mean {either(map(quoted, meant))}?" if meant else "`bpgen machines` lists them"
-    yield Problem(path, f"unknown machine {quoted(name)}", fix)
+    return f"did you mean {either(map(quoted, meant))}?" if meant else "`bpgen machines` lists them"
+
+
+def _cpu_hint(name: str) -> str | None:
+    """For what is named like a CPU machine, which a GPU machine would be no help with."""
+    known, series = catalog.table("series"), name.partition("-")[0]
+    ordinary = known["x86_64"] + known["arm64"]
+    if series in ordinary and "-" in name:
+        if name.endswith("-metal"):
+            return "bpgen runs no bare-metal CPU machines; use a type without `-metal`"
+        if name.endswith("lssd") and (meant := closest(name, lssd_types(known, series), 0)):
+            return f"did you mean `{meant}`?"
+        return f"write {series}-SHAPE-VCPUS, where SHAPE is {either(known['shapes'])}"
+    catalogued = any(each.startswith(f"{series}-") for each in catalog.machines())
+    if not catalogued and re.match(rf"[a-z]\d[a-z]?-({'|'.join(known['shapes'])})-\d+\b", name):
+        return f"of the ordinary CPU series, bpgen runs {both(map(str.upper, sorted(ordinary)))}"
+    return None
 
 
 def _zones(deployment: Deployment) -> Iterator[tuple[KeyPath, str, Sequence[Pool]]]:
@@ -77,6 +100,25 @@ def zone_not_listed(deployment: Deployment) -> Problems:
                 yield Problem(path, message, _offers(pool, region_of(zone)))
 
 
+@rule("ai-zone", warns=True, only=WITH_NETWORK)
+def ai_zone(deployment: Deployment) -> Problems:
+    """Google limits CPU-only VMs in an AI zone, and does not list Filestore there."""
+    for path, zone, pools in _zones(deployment):
+        parent = re.sub(r"-ai\d+(?=[a-z]$)", "-", zone)
+        misplaced = [f"pool `{pool.name}`" for pool in pools if pool.machine.kind == "cpu"]
+        if path == ("zone",):
+            misplaced += ["Slurm's controller and login nodes"] * (deployment.orchestrator in SLURM)
+            new = (v for v in deployment.storage if v.type == "filestore" and not v.existing)
+            misplaced += [f"Filestore `{volume.name}`" for volume in new]
+        if parent != zone and misplaced:
+            message = f"{zone} is an AI zone, which may refuse {both(misplaced)}"
+            fix = (
+                f"before the first apply, set this to {parent} "
+                f"and give only the accelerator pools `zone: {zone}`"
+            )
+            yield Problem(path, message, fix)
+
+
 @rule("zone-in-other-region")
 @each_pool
 def zone_in_other_region(deployment: Deployment, pool: Pool) -> Problems:
@@ -91,8 +133,8 @@ def zone_in_other_region(deployment: Deployment, pool: Pool) -> Problems:
 @each_pool
 def boot_disk_type(_: Deployment, pool: Pool) -> Problems:
     """Newer machines boot only from Hyperdisk, and older ones cannot."""
-    takes = pool.machine.boot_disks
-    if takes and pool.boot_disk_type not in takes:
+    takes = compute.boot_disks(pool.machine)
+    if takes and pool.boot_disk_type and pool.boot_disk_type not in takes:
         message = f"{pool.machine.name} cannot boot from {pool.boot_disk_type}"
         yield Problem(pool.at("boot_disk", "type"), message, f"use {either(takes)}")
 

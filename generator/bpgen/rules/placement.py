@@ -2,8 +2,7 @@
 
 from bpgen.blueprint.fields import WITH_OWN_NODES
 from bpgen.blueprint.pools import NamedPolicy
-from bpgen.deployment import Deployment, Pool
-from bpgen.deployment.placement import placed_by
+from bpgen.deployment import Deployment, Pool, placement
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import either
 
@@ -25,6 +24,26 @@ def placement_not_offered(_: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at("placement"), message, f"remove it, or use {either(offered)}")
 
 
+@rule("placement-not-listed", stale=True, only=WITH_OWN_NODES)
+@each_pool
+def placement_not_listed(deployment: Deployment, pool: Pool) -> Problems:
+    """Google lists the series that take compact placement, and fewer of them on GKE."""
+    if pool.placement == "compact" and placement.compact_is_unlisted(deployment, pool):
+        where = "GKE" if deployment.orchestrator == "gke" else "Compute Engine"
+        message = f"{where} does not list compact placement for {pool.machine.title}"
+        fix = "remove `placement`, or use a series such as C4, C4D or N2"
+        yield Problem(pool.at("placement"), message, fix)
+
+
+@rule("placement-needs-workload-policy", stale=True, only=WITH_OWN_NODES)
+@each_pool
+def placement_needs_workload_policy(_: Deployment, pool: Pool) -> Problems:
+    """Only a workload policy can name a block or sub-block, and on-demand machines take none."""
+    if placement.needs_other_capacity(pool, str(pool.placement)):
+        message = f"on-demand {pool.machine.title} VMs cannot be held to one {pool.placement}"
+        yield Problem(pool.at("placement"), message, "use `compact`, or another kind of capacity")
+
+
 @rule("placement-conflict", stale=True, only=WITH_OWN_NODES)
 @each_pool
 def placement_conflict(_: Deployment, pool: Pool) -> Problems:
@@ -32,7 +51,7 @@ def placement_conflict(_: Deployment, pool: Pool) -> Problems:
     capacity, path = pool.capacity, pool.at("placement")
     if pool.placement == "none" or pool.accelerator_topology or not pool.spec.placement:
         return
-    if (cause := placed_by(pool)) == "flex-start":
+    if (cause := placement.placed_by(pool)) == "flex-start":
         what = "queued flex-start" if capacity.queued else f"flex-start {pool.machine.title}"
         yield Problem(path, f"{what} takes no placement", "remove `placement`")
     elif (reservation := capacity.reservation) and isinstance(pool.placement, str):
@@ -50,11 +69,11 @@ def placement_conflict(_: Deployment, pool: Pool) -> Problems:
 
 @rule("placement-too-large", stale=True, only=WITH_OWN_NODES)
 @each_pool
-def placement_too_large(_: Deployment, pool: Pool) -> Problems:
+def placement_too_large(deployment: Deployment, pool: Pool) -> Problems:
     """A block, a sub-block and a compact policy each hold only so many nodes."""
-    limits = pool.machine.placements
-    limit = limits.get(str(pool.placement))
+    limit = pool.machine.placements.get(str(pool.placement))
     if limit and pool.max_nodes > limit:
+        limits = placement.placement_choices(deployment, pool)
         roomier = [word for word, most in limits.items() if most >= pool.max_nodes]
         message = (
             f"`{pool.placement}` holds {limit:,} {pool.machine.title} nodes, not {pool.max_nodes:,}"

@@ -28,7 +28,10 @@ def check(store, group, machine):
     name, size = machine["machineType"], group.body["targetSize"]
     model = machine["scheduling"]["provisioningModel"]
     workload = _workload_policy(group)
-    placements = [store.use(group, link).body for link in machine.get("resourcePolicies", [])]
+    # A template has the bare names of its policies.
+    region = f"projects/{group.project}/regions/{group.location.rpartition('-')[0]}"
+    names = machine.get("resourcePolicies", [])
+    placements = [store.use(group, f"{region}/resourcePolicies/{each}").body for each in names]
     before = store.find("compute", group.path)
     if before and before.members:
         require(_workload_policy(before) == workload, "a group with VMs keeps its workload policy")

@@ -30,7 +30,9 @@ def authorize(store, request):
     project = store.find("cloudresourcemanager", match[0])
     # Resource Manager will not say whether a project exists (the provider's google_project relies
     # on that). Compute Engine does, going by users' reports of its message.
-    require(project or request.api != "compute", f"The resource '{match[0]}' was not found", 404)
+    # Public images' projects do exist, though the fake does not hold them.
+    is_told = request.api == "compute" and "/global/images" not in request.path
+    require(project or not is_told, f"The resource '{match[0]}' was not found", 404)
     require(project, f"The caller does not have permission on {match[0]}", 403)
     request.path = project.path + request.path.removeprefix(match[0])  # it may be a number
     if request.verb != "GET" and request.api not in ALWAYS_THERE:

@@ -22,7 +22,7 @@
 - rule: capacity-unconfirmed
   fails: |
     pools:
-      p: {machine: h4d-standard-192, nodes: 2, capacity: spot}
+      p: {machine: h3-standard-88, nodes: 2, capacity: spot}
   at: pools.p.capacity
   says: ["no source"]
   fix: ["pools.p.capacity=on-demand"]

@@ -63,3 +63,39 @@
   at: pools.p.machine
   says: [RDMA network profile]
   fix: [waive.machine-partly-unknown=Reviewed with Google]
+- rule: unknown-machine
+  fails: |
+    pools:
+      p: {machine: c4a-standard-6-lssd, nodes: 2}
+  at: pools.p.machine
+  says: ["did you mean `c4a-standard-"]
+  fix: [pools.p.machine=c4a-standard-8-lssd]
+- rule: ai-zone
+  fails: |
+    zone: europe-west4-ai1a
+    orchestrator: slurm
+    pools:
+      p: {machine: g4-standard-48, nodes: 2}
+  at: zone
+  says: [controller and login, "Filestore `home`", europe-west4-a]
+  fix: [zone=europe-west4-a, pools.p.zone=europe-west4-ai1a]
+- rule: image-driver
+  fails: |
+    orchestrator: vms
+    pools:
+      p:
+        machine: a4-highgpu-8g
+        nodes: 2
+        capacity: spot
+        image: {project: acme-images, family: ubuntu-2204-amd64-with-nvidia-550}
+  at: pools.p.image
+  says: [driver 550, 580 or later]
+  fix: [pools.p.image.family=ubuntu-2204-amd64-with-nvidia-580]
+- rule: placement-not-listed
+  fails: |
+    orchestrator: gke
+    pools:
+      p: {machine: n4-standard-8, nodes: 2, placement: compact}
+  at: pools.p.placement
+  says: [N4, C4]
+  fix: [pools.p.machine=c4-standard-8]
