@@ -120,7 +120,8 @@ def test_a_tpu_slice_is_one_replica(jobs):
 
 
 def test_capacity_sets_the_strategy(jobs):
-    assert jobs["flex"]["scheduling"] == {"strategy": "FLEX_START", "timeout": "172800s"}
+    queued = {"strategy": "FLEX_START", "maxWaitDuration": "0s"}  # or it gives up after a day
+    assert jobs["flex"]["scheduling"] == queued | {"timeout": "172800s"}
     assert jobs["slice"]["scheduling"]["strategy"] == "SPOT"
     assert jobs["big"]["scheduling"] == {"strategy": "STANDARD", "timeout": "604800s"}
 
@@ -196,12 +197,22 @@ def test_a_replica_spans_the_nodes_that_the_model_needs(tmp_path, size, nodes, r
         (TRAINING, "pools.cpu.boot_disk.size_gb=50", "pools.cpu.boot_disk.size_gb"),
         (TRAINING, "pools.chip.nodes=2", "pools.chip.nodes"),
         (TRAINING, "pools.cpu.machine=h3-standard-88", "pools.cpu.machine"),
+        (TRAINING, "pools.cpu.machine=n2-standard-2", "pools.cpu.machine"),
+        (TRAINING, "pools.cpu.machine=e2-highcpu-8", "pools.cpu.machine"),
+        (TRAINING, "pools.cpu.machine=n2-custom-8-16384", "pools.cpu.machine"),
+        (TRAINING, "pools.flex.machine=g4-standard-48", "pools.flex.capacity"),
+        (SERVING, "pools.big.machine=a3-ultragpu-8g-nolssd", "pools.big.machine"),
         (TRAINING, "storage.data-sets.mount=/data", "storage.data-sets.mount"),
     ],
 )
 def test_what_vertex_would_ignore_is_refused(tmp_path, blueprint, edit, at):
     found = bpgen.validate(write_blueprint(tmp_path, blueprint), overrides=[edit])
     assert {d.path for d in found if d.severity == "error"} == {at}
+
+
+def test_n4_is_not_left_to_the_default_disk_which_it_cannot_use(tmp_path):
+    job = jobs_of(composed(tmp_path, TRAINING, "pools.cpu.machine=n4-standard-2"))["cpu"]
+    assert job["workerPoolSpecs"][0]["diskSpec"]["bootDiskType"] == "hyperdisk-balanced"
 
 
 @pytest.mark.slow

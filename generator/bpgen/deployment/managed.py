@@ -15,11 +15,22 @@ MANAGED: tuple[Orchestrator, ...] = ("cluster-director", "vertex")
 class Service(NamedTuple):
     title: str
     capacity: Mapping[str, Sequence[CapacityType]]  # by machine family
+    sizes: Mapping[str, Mapping[str, Sequence[int]]]  # vCPUs by shape, where a series is limited
     regions: Sequence[str] = ()  # empty where unknown
     unproven: Sequence[str] = ()
 
     def offers(self, machine: Machine) -> bool:
         return machine.family in self.capacity
+
+    def other_sizes(self, machine: Machine) -> list[str]:
+        """The family's sizes that the service lists, if this is not one of them."""
+        if machine.name in catalog.table("managed")["unlisted"]:
+            family = (m for m in catalog.machines().values() if m.family == machine.family)
+            return [each.name for each in family if each.name != machine.name]
+        shapes = self.sizes.get(machine.family, {})
+        names = [f"{machine.family}-{shape}-{n}" for shape, sizes in shapes.items() for n in sizes]
+        alike = [name for name in names if name.split("-")[1] == machine.name.split("-")[1]]
+        return [] if machine.name in names else alike or names
 
 
 def service(deployment: Deployment) -> Service:
@@ -28,5 +39,9 @@ def service(deployment: Deployment) -> Service:
         key = "vertex-endpoint" if serves(deployment) else "vertex-training"
     facts = catalog.table("managed")[key]
     return Service(
-        facts["title"], facts["capacity"], facts.get("regions", ()), facts.get("unproven", ())
+        facts["title"],
+        facts["capacity"],
+        facts.get("sizes", {}),
+        facts.get("regions", ()),
+        facts.get("unproven", ()),
     )

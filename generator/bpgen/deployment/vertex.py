@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from bpgen import catalog
+from bpgen.deployment.compute import boot_disks
 from bpgen.deployment.model import Deployment
 from bpgen.deployment.pools import Pool
 from bpgen.deployment.workload import memory_needed_gb, workload_pool_name
@@ -72,7 +73,7 @@ def publisher_model(model: str) -> str | None:
 
 def boot_disk_type(pool: Pool) -> str | None:
     offered = catalog.table("managed")["vertex"]["boot_disks"]
-    suited = (kind for kind in offered if kind in pool.machine.boot_disks)
+    suited = (kind for kind in offered if kind in boot_disks(pool.machine))
     return pool.spec.boot_disk.type or next(suited, None)
 
 
@@ -83,3 +84,8 @@ def job_timeout(deployment: Deployment, pool: Pool) -> int:
     workload = deployment.blueprint.workload
     planned = workload.duration if workload else None
     return max(DEFAULT_TIMEOUT, planned or 0, pool.capacity.duration or 0)
+
+
+def longest_wait(pool: Pool) -> int | None:
+    """Seconds in the queue, where 0 is no limit. The service would give up after a day."""
+    return 0 if pool.capacity.type == "flex-start" else None

@@ -13,6 +13,9 @@ def service_machine(deployment: Deployment, pool: Pool) -> Problems:
     """Cluster Director and Vertex AI each offer only some machines."""
     offer, machine = service(deployment), pool.machine
     if offer.offers(machine):
+        if listed := offer.other_sizes(machine):
+            message = f"{offer.title} does not offer {machine.name}"
+            yield Problem(pool.at("machine"), message, f"use {either(listed)}")
         return
     titles = {m.family: m.title for m in catalog.machines().values()}
     offered = [titles.get(family, family.upper()) for family in offer.capacity]

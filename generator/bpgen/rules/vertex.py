@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from bpgen import catalog
 from bpgen.blueprint import Orchestrator
 from bpgen.deployment import Deployment, Pool
+from bpgen.deployment.compute import boot_disks
 from bpgen.deployment.vertex import replica_nodes, serves
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
@@ -119,7 +120,7 @@ def vertex_boot_disk(deployment: Deployment, pool: Pool) -> Problems:
     facts, disk = catalog.table("managed")["vertex"], pool.spec.boot_disk
     least, most = facts["boot_disk_gb"]
     if disk.type and disk.type not in facts["boot_disks"]:
-        takes = [k for k in facts["boot_disks"] if k in (pool.machine.boot_disks or [k])]
+        takes = [k for k in facts["boot_disks"] if k in (boot_disks(pool.machine) or [k])]
         message = f"a training job cannot boot from {disk.type}"
         yield Problem(pool.at("boot_disk", "type"), message, f"use {either(takes)}")
     if disk.size_gb and not least <= disk.size_gb <= most:

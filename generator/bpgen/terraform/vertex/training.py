@@ -76,6 +76,7 @@ def _job(deployment: Deployment, pool: Pool, account: str, image: str) -> dict[s
         },
     }
     _, replicas = vertex.replicas(deployment, pool)
+    wait = vertex.longest_wait(pool)
     outputs = f"gs://{buckets[OUTPUTS].cloud_name}/{pool.name}"
     return {
         "serviceAccount": account,
@@ -83,6 +84,7 @@ def _job(deployment: Deployment, pool: Pool, account: str, image: str) -> dict[s
         "scheduling": {
             "strategy": _STRATEGIES.get(pool.capacity.type, "STANDARD"),
             "timeout": f"{vertex.job_timeout(deployment, pool)}s",
+            "maxWaitDuration": None if wait is None else f"{wait}s",
         },
         "workerPoolSpecs": [{"replicaCount": n, **worker} for n in (1, replicas - 1) if n],
     }
