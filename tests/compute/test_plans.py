@@ -88,11 +88,11 @@ def test_the_rocky_case(vms):
 @pytest.mark.parametrize(
     ("group", "model", "action", "restarts", "on_failure", "size"),
     [
-        ("dev", "SPOT", "STOP", False, "REPAIR", 2),
+        ("dev", "SPOT", "STOP", False, "DO_NOTHING", 2),
         ("near", "SPOT", "STOP", False, "DO_NOTHING", 4),
         ("racks-1", "RESERVATION_BOUND", "DELETE", True, "REPAIR", 18),
         ("later", "RESERVATION_BOUND", "DELETE", True, "DO_NOTHING", 0),
-        ("plain", "STANDARD", None, True, "REPAIR", 2),
+        ("plain", "STANDARD", None, True, "DO_NOTHING", 2),
         ("hpc", "STANDARD", None, True, "DO_NOTHING", 2),
         ("flex", "FLEX_START", "DELETE", False, "DO_NOTHING", None),
         ("v6e-one", "FLEX_START", "DELETE", False, "DO_NOTHING", 1),
