@@ -9,7 +9,7 @@ inputs:
     description: The output of `terraform show -json`, to review in place of a prediction.
     default: ""
   base:
-    description: The git ref to compare with. By default, the base of the pull request.
+    description: The git ref to compare with. By default, the commit that the pull request is merged onto.
     default: ""
   fail-on:
     description: The level at which the step fails, or empty for none.
@@ -45,7 +45,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
@@ -58,13 +58,6 @@ runs:
       run: |
         "$PYTHON" -m venv bpgen
         bpgen/bin/pip install --quiet --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
-
-    - name: Fetch the base
-      if: inputs.plan == '' && (inputs.base != '' || github.event.pull_request.base.sha != '')
-      shell: bash
-      env:
-        BASE: ${{ inputs.base || github.event.pull_request.base.sha }}
-      run: git cat-file -e -- "$BASE^{commit}" 2>/dev/null || git fetch --no-tags --depth=1 -- origin "$BASE" || true
 
     - id: review
       name: Review

@@ -13,7 +13,7 @@ import pytest
 
 from bpgen.review.action.__main__ import main
 from tests.review.record import PLAN
-from tests.review.support import commit, entry, plan_of, settled_plan
+from tests.review.support import commit, entry, git, plan_of, settled_plan
 from tests.rig import tools
 from tests.support import REPOSITORY, cli, dump_yaml, load_yaml, write_blueprint
 
@@ -187,6 +187,29 @@ def test_blueprints_are_validated_checked_and_compared(act, github, tmp_path, ca
     assert act(paths="clusters", base_sha=base) == 1
     assert "::error file=clusters/demo.yaml,line=6," in capsys.readouterr().out
     assert "not valid" in github.comments[0]["body"]
+
+
+def test_others_changes_since_the_event_are_not_the_pull_requests(act, github, tmp_path):
+    origin = tmp_path / "origin"
+    write_blueprint(origin, POOL % 4, "clusters/demo.yaml")
+    write_blueprint(origin, "name: theirs\n" + POOL % 4, "clusters/theirs.yaml")
+    stale = commit(origin)
+    git(origin, "switch", "-qc", "grow")
+    write_blueprint(origin, POOL % 6, "clusters/demo.yaml")
+    head = commit(origin)
+    git(origin, "switch", "-q", "main")
+    write_blueprint(origin, "name: theirs\n" + POOL % 1, "clusters/theirs.yaml")
+    commit(origin)
+    git(origin, "switch", "-qc", "merge")
+    git(origin, "merge", "-q", "--no-edit", head)
+    git(tmp_path, "clone", "-q", "--depth=1", origin.as_uri(), "work")  # as actions/checkout does
+    inputs = {"paths": "clusters", "check_render": "false", "fail_on": "shrink"}
+
+    assert act(head=head, base_sha=stale, **inputs) == 0
+    assert "grows pool train by 2 nodes" in github.comments[0]["body"]
+    assert "theirs" not in github.comments[0]["body"]
+
+    assert act(head=head, base=stale, **inputs) == 3
 
 
 @pytest.mark.slow

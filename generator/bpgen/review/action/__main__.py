@@ -15,6 +15,7 @@ from bpgen import pipeline
 from bpgen.diagnostics import BpgenError
 from bpgen.exits import FAILURE, GATE_TRIPPED
 from bpgen.review import blueprints, gate, plans
+from bpgen.review.action.base import base_of, fetch
 from bpgen.review.action.comment import GitHubError, PullRequest
 from bpgen.review.annotations import workflow_command
 from bpgen.review.formats.markdown import COMMENT_BYTES, escape, to_markdown
@@ -50,7 +51,7 @@ def main(environment: Mapping[str, str]) -> int:
     pull_request = event.get("pull_request") or {}
     try:
         if _blueprints_are_valid(run):
-            _review(run, run.input("base") or pull_request.get("base", {}).get("sha"))
+            _review(run, pull_request)
     except (BpgenError, OSError) as error:
         run.fail(FAILURE, *str(error).splitlines())
 
@@ -88,12 +89,13 @@ def _blueprints_are_valid(run: Run) -> bool:
     return True
 
 
-def _review(run: Run, base: str | None) -> None:
+def _review(run: Run, pull_request: Mapping[str, Any]) -> None:
     if (level := run.input("fail_on")) not in ("", *gate.LEVELS):
         raise BpgenError(f"`fail-on` is one of {', '.join(gate.LEVELS)}, or empty.")
     if plan := run.input("plan"):
         report = plans.review(Path(plan).read_bytes(), plan)
-    elif base:
+    elif base := run.input("base") or (base_of(pull_request) if pull_request else None):
+        fetch(base)
         paths = [Path(path) for path in run.lines("paths")]
         report = blueprints.diff_since(base, paths, pipeline.Options())
     else:
