@@ -127,6 +127,17 @@ def test_a_deleted_project_ends_the_checks(google, ask):
     assert len(google.requests) == 1
 
 
+def test_a_mistyped_project_ends_the_checks(google, ask):
+    says(ask("project", "project=acme-lm"), "error", "acme-lm", "does not exist")
+    assert [request.status for request in google.requests] == [403, 404]
+
+
+def test_a_project_that_may_not_be_read_does_not_end_them(google, ask):
+    google.fail("cloudresourcemanager.projects.get", 403)
+    says(ask("project"), "unknown", "may not exist", "gcloud projects list")
+    says(ask("machine"), "ok")
+
+
 def test_apis_are_read_across_pages(google, ask):
     google.page_size = 2
     says(ask("apis"), "ok", "all 6 APIs")
@@ -218,6 +229,7 @@ def test_a_missing_reservation(google, ask):
 
 def test_a_shared_reservation_is_read_in_its_owners_project(google, ask):
     shared = "pools.train.capacity.project=acme-owner"
+    google.fail("compute.reservations.get", 403, times=1)
     says(ask("reservation", shared), "unknown", "403")
     number = google.store.get("cloudresourcemanager", PROJECT).number
     for consumer, status in [(number, "ok"), ("42", "error")]:

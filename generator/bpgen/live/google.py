@@ -27,6 +27,10 @@ class UnreadableError(BpgenError):
     """Google did not say, so the thing may well exist."""
 
 
+class ForbiddenError(UnreadableError):
+    """Google answered 403."""
+
+
 class Google:
     def __init__(self, project: str, timeout: float) -> None:
         self._project, self._timeout = project, timeout
@@ -93,7 +97,7 @@ def _read(api: str, response: Any) -> Json | UnreadableError | None:
         return body
     if status == 404:
         return None
-    return UnreadableError(
+    return (ForbiddenError if status == 403 else UnreadableError)(
         f"{api} answered {status}: {printable(str(body['error'].get('message')))}"
     )
 

@@ -12,7 +12,7 @@ from bpgen.deployment.images import Image, pool_image
 from bpgen.deployment.requirements import requirements
 from bpgen.diagnostics import KeyPath
 from bpgen.live import quota, reservations
-from bpgen.live.google import Google
+from bpgen.live.google import ForbiddenError, Google, UnreadableError
 from bpgen.live.outcome import Outcome, Question, Questions, Status, Verdict, Verdicts
 from bpgen.rules.gke import gke_version_too_old
 from bpgen.wording import both, count, either
@@ -64,13 +64,28 @@ def _nodes(deployment: Deployment) -> Iterator[tuple[KeyPath, Machine, str, Imag
 
 
 def _project(google: Google, deployment: Deployment) -> Verdicts:
-    found = google.find("cloudresourcemanager", f"projects/{deployment.project}")
+    path, fix = f"projects/{deployment.project}", "check the ID with `gcloud projects list`"
+    try:
+        found = google.find("cloudresourcemanager", path)
+    except ForbiddenError as error:
+        # Resource Manager answers so for a project that does not exist, too. Compute Engine tells.
+        if not _is_missing(google, path):
+            yield Verdict("unknown", f"may not exist, or you may not read it: {error}", fix)
+            return
+        found = None
     if found is None:
-        yield Verdict("error", "does not exist", "check the ID with `gcloud projects list`")
+        yield Verdict("error", "does not exist", fix)
     elif (state := found.get("lifecycleState", "ACTIVE")) != "ACTIVE":
         yield Verdict("error", f"is {state}", "restore it, or use another")
     else:
         yield Verdict("ok", "is active")
+
+
+def _is_missing(google: Google, project: str) -> bool:
+    try:
+        return google.find("compute", project) is None
+    except UnreadableError:
+        return False
 
 
 def _apis(google: Google, deployment: Deployment) -> Verdicts:
