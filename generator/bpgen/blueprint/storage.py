@@ -61,6 +61,10 @@ class VolumeSpec(Section):
     ] = None
     share: Annotated[
         Annotated[str, matching(r"[A-Za-z][A-Za-z0-9_]{0,62}", "letters, digits and _")] | None,
-        about("The share or file system name of an existing one.", only=_MOUNTS_BY_ADDRESS),
+        about(
+            "The share or file system name of an existing one, or the name for a new Lustre file "
+            "system (default: lustre). Changing that replaces it.",
+            only=WITH_NETWORK,
+        ),
     ] = None
     keep: Annotated[bool, about("Protect it from deletion, and leave it at teardown.")] = True

@@ -1,5 +1,6 @@
 """Volumes with their names, sizes and mount points decided."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from bpgen.blueprint import Blueprint
@@ -11,6 +12,7 @@ HOME = "/home"
 OUTPUTS = "outputs"  # the bucket that Vertex AI training jobs write to
 DEFAULT_LUSTRE_THROUGHPUT = 500
 
+# Not named after the volume, as a new name would replace a live file system.
 _SHARES = {"filestore": "share", "lustre": "lustre"}
 
 
@@ -44,6 +46,10 @@ def sizes_sold(kind: VolumeType, throughput: int | None) -> list[range]:
         step = 9_000_000 // (throughput or DEFAULT_LUSTRE_THROUGHPUT)
         return [range(step, 170 * step + 1, step), range(176 * step, 1112 * step + 1, 8 * step)]
     return []
+
+
+def lustre_volumes(volumes: Iterable[Volume]) -> list[Volume]:
+    return [volume for volume in volumes if volume.type == "lustre"]
 
 
 def plan_storage(blueprint: Blueprint) -> tuple[Volume, ...]:

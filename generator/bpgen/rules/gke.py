@@ -7,6 +7,7 @@ from bpgen import catalog
 from bpgen.blueprint.fields import KUBERNETES
 from bpgen.blueprint.pools import CustomImage
 from bpgen.deployment import Deployment, Pool, gke
+from bpgen.deployment.storage import lustre_volumes
 from bpgen.rules.machines import unknown_machine_at
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import either
@@ -22,6 +23,8 @@ def _floors(deployment: Deployment) -> Iterator[tuple[str, Mapping[str, str]]]:
     facts = catalog.table("gke")["floors"]
     if gke.cluster_settings(deployment).networking == "dranet":
         yield "DRANET", _from(facts["dranet"])
+    if lustre_volumes(deployment.storage):
+        yield "Managed Lustre", _from(catalog.table("storage")["lustre"]["gke_floor"])
     for pool in deployment.pools:
         machine = pool.machine
         if machine.gke.floors:
@@ -44,7 +47,7 @@ def version_too_old(version: str, floors: Mapping[str, str]) -> str | None:
 
 @rule("gke-version-too-old", stale=True, only=KUBERNETES)
 def gke_version_too_old(deployment: Deployment) -> Problems:
-    """Machines, DRANET and flex-start each need a recent enough GKE."""
+    """Machines, DRANET, flex-start and Lustre each need a recent enough GKE."""
     version = deployment.blueprint.gke.version
     missed = {
         floor: what

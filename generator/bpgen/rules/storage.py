@@ -16,7 +16,7 @@ _TAKES = {
     ("bucket", True): set(),
     ("filestore", False): {"keep", "size"},
     ("filestore", True): {"address", "share"},
-    ("lustre", False): {"keep", "size", "throughput"},
+    ("lustre", False): {"keep", "size", "throughput", "share"},
     ("lustre", True): {"address", "share"},
 }
 _SYSTEM_FOLDERS = {"bin", "boot", "dev", "etc", "lib", "proc", "run", "sbin", "sys", "usr", "var"}
@@ -28,6 +28,8 @@ def storage_setting(deployment: Deployment) -> Problems:
     for name, spec in deployment.blueprint.storage.items():
         takes = _TAKES[spec.type, bool(spec.existing)] | {"type", "mount", "existing"}
         what = f"{'an existing' if spec.existing else 'a new'} {spec.type}"
+        if spec.existing and deployment.orchestrator == "cluster-director":
+            takes -= {"share"}  # it looks that up
         for key in sorted(spec.model_fields_set - takes):
             yield Problem(
                 ("storage", name, key), f"`{key}` would be ignored on {what}", "remove it"
