@@ -1,4 +1,6 @@
 import os
+from datetime import UTC, datetime
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -20,6 +22,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _fixed_date():
+    """So that the tests' reservations never end."""
+    with mock.patch("bpgen.pipeline.now", return_value=datetime(2026, 12, 1, tzinfo=UTC)):
+        yield
 
 
 @pytest.hookimpl(tryfirst=True)

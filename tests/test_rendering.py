@@ -113,7 +113,8 @@ def test_future_reservation_fields_are_the_apis():
     )
     (resource,) = hcl2.loads(text, serialization_options=plain)["resource"]
     body = resource["google_compute_future_reservation"]["this"]
-    assert body.pop("lifecycle") == [{"prevent_destroy": True}]
+    (lifecycle,) = body.pop("lifecycle")
+    assert (lifecycle["prevent_destroy"], lifecycle["ignore_changes"].strip("${}")) == (True, "all")
     del body["provider"], body["project"]
     checked = list(fields(body, "FutureReservation"))
     assert {"reservationMode", "schedulingType", "totalCount", "diskSizeGb", "vmFamily"} <= set(

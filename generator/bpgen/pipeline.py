@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from bpgen import rules
@@ -59,6 +60,11 @@ class Checked:
         return replace(self, diagnostics=diagnostics, deployment=sound)
 
 
+def now() -> datetime:
+    """The only clock, and only warnings see it."""
+    return datetime.now(UTC)
+
+
 def check(path: Path, options: Options | None = None) -> Checked:
     return _Run(options or Options()).check(path)
 
@@ -100,7 +106,7 @@ class _Run:
         blueprint, unread = with_module_files(parsed.model, parsed.document, assembly)
         advice = advise(blueprint)
         deployment = plan(advice.blueprint)
-        judged = [*unread, *advice.findings, *rules.check(deployment)]
+        judged = [*unread, *advice.findings, *rules.check(deployment, now())]
         checked = Checked(path, (), parsed.document, advice, deployment).with_findings(
             [*parsed.findings, *(f for f in judged if not _is_consequence(f, parsed))]
         )

@@ -10,7 +10,7 @@ resource "google_compute_future_reservation" "this" {
   reservation_mode                      = var.calendar_mode ? "CALENDAR" : "DEFAULT"
   planning_status                       = "SUBMITTED"
   deployment_type                       = var.dense ? "DENSE" : null
-  scheduling_type                       = var.dense ? "GROUPED" : null
+  scheduling_type                       = coalesce(var.grouped_maintenance, var.dense) ? "GROUPED" : null
   specific_reservation_required         = true
   auto_delete_auto_created_reservations = true
 
@@ -49,7 +49,8 @@ resource "google_compute_future_reservation" "this" {
   dynamic "aggregate_reservation" {
     for_each = var.tpu[*]
     content {
-      vm_family = var.tpu.vm_family
+      vm_family     = var.tpu.vm_family
+      workload_type = var.tpu.workload_type
 
       reserved_resources {
         accelerator {
@@ -62,5 +63,9 @@ resource "google_compute_future_reservation" "this" {
 
   lifecycle {
     prevent_destroy = true
+
+    # A submitted request cannot be edited. Google fills in fields that the provider would read as
+    # changes, some of which force a replacement.
+    ignore_changes = all
   }
 }

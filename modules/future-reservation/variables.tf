@@ -22,9 +22,15 @@ variable "window" {
 }
 
 variable "dense" {
-  description = "Whether the machines sit close together and are maintained at the same time."
+  description = "Whether the machines sit close together."
   type        = bool
   default     = true
+}
+
+variable "grouped_maintenance" {
+  description = "Whether the machines are maintained at the same time. By default, if they are dense."
+  type        = bool
+  default     = null
 }
 
 variable "nodes" {
@@ -34,7 +40,7 @@ variable "nodes" {
 }
 
 variable "machine" {
-  description = "The machine type, with the GPUs and local SSDs that it always has. Not for TPUs."
+  description = "The machine type, and outside calendar mode the GPUs and local SSDs that it always has. Not for TPUs."
   type = object({
     type          = string
     gpu_type      = optional(string)
@@ -49,8 +55,9 @@ variable "tpu" {
   description = "The TPU chips that it holds."
   type = object({
     vm_family        = string
-    accelerator_type = string
     chips            = number
+    accelerator_type = optional(string)
+    workload_type    = optional(string)
   })
   default = null
 

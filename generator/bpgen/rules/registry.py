@@ -4,6 +4,7 @@ import importlib
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -23,13 +24,14 @@ class Problem(NamedTuple):
 
 Problems = Iterator[Problem]
 Check = Callable[[Deployment], Iterable[Problem]]
+TimedCheck = Callable[[Deployment, datetime], Iterable[Problem]]
 PoolCheck = Callable[[Deployment, Pool], Iterable[Problem]]
 
 
 class Rule(NamedTuple):
     code: str
     summary: str
-    check: Check
+    check: Callable[[Deployment, datetime | None], Iterable[Problem]]
     severity: Severity
     waivable: bool
     only: Sequence[Orchestrator]
@@ -47,14 +49,39 @@ def rule(
     """
 
     def register(function: Check) -> Check:
-        if code in _RULES:
-            raise ValueError(f"two rules are called {code}")
-        summary = " ".join((inspect.getdoc(function) or "").split())
         severity: Severity = "warning" if warns else "error"
-        _RULES[code] = Rule(code, summary, function, severity, warns or stale, only)
+        summary, waivable = _summary(function), warns or stale
+        _add(
+            Rule(
+                code, summary, lambda deployment, _: function(deployment), severity, waivable, only
+            )
+        )
         return function
 
     return register
+
+
+def timed_warning(code: str) -> Callable[[TimedCheck], TimedCheck]:
+    """Registers a check that is told the time. It only warns, so the date never stops a render."""
+
+    def register(function: TimedCheck) -> TimedCheck:
+        def when_known(deployment: Deployment, now: datetime | None) -> Iterable[Problem]:
+            return function(deployment, now) if now else ()
+
+        _add(Rule(code, _summary(function), when_known, "warning", waivable=True, only=()))
+        return function
+
+    return register
+
+
+def _summary(function: object) -> str:
+    return " ".join((inspect.getdoc(function) or "").split())
+
+
+def _add(new: Rule) -> None:
+    if new.code in _RULES:
+        raise ValueError(f"two rules are called {new.code}")
+    _RULES[new.code] = new
 
 
 def each_pool(function: PoolCheck) -> Check:
@@ -77,7 +104,7 @@ def turns_on_orchestrator(code: str) -> bool:
     return code in all_rules() and bool(all_rules()[code].only)
 
 
-def check(deployment: Deployment) -> Iterator[Finding]:
+def check(deployment: Deployment, now: datetime | None = None) -> Iterator[Finding]:
     if (nodes := sum(pool.max_nodes for pool in deployment.pools)) > MOST_NODES:
         message = f"the pools come to {nodes:,} nodes, and bpgen stops at {MOST_NODES:,}"
         yield Finding("too-large", ("pools",), message, "split the deployment")
@@ -86,7 +113,7 @@ def check(deployment: Deployment) -> Iterator[Finding]:
     for each in all_rules().values():
         applies = not each.only or deployment.orchestrator in each.only
         if applies and not (each.waivable and each.code in waived):
-            for path, message, fix in each.check(deployment):
+            for path, message, fix in each.check(deployment, now):
                 hint = (
                     f" (or waive `{each.code}`)"
                     if each.waivable and each.severity == "error"

@@ -1,7 +1,10 @@
 """Reservations that bpgen is asked to buy."""
 
+from collections.abc import Sequence
+
 from bpgen import catalog
 from bpgen.deployment import Deployment, Pool
+from bpgen.deployment.requests import is_drafted_by_google
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import both, either
 
@@ -31,10 +34,33 @@ def request_not_possible(_: Deployment, pool: Pool) -> Problems:
     elif machine.kind == "tpu" and machine.family not in catalog.table("reservations")["tpu"]:
         yield Problem(path, f"the provider cannot request {machine.title}", by_hand)
     elif pool.capacity.type == "reservation" and (reservation.bound or machine.kind == "tpu"):
-        ahead = [kind for kind in ("future-reservation", "calendar") if kind in machine.sold_as]
-        yield Problem(
-            path, f"{machine.title} is only reserved ahead", f"use `type` {either(ahead)}"
+        message = f"{machine.title} is only reserved ahead"
+        yield Problem(path, message, _ways_ahead(pool, ["future-reservation", "calendar"]))
+
+
+def _ways_ahead(pool: Pool, kinds: Sequence[str]) -> str:
+    drafted = is_drafted_by_google(pool)
+    sold = [kind for kind in kinds if kind in pool.machine.sold_as]
+    own = [kind for kind in sold if kind == "calendar" or not drafted]
+    ways = [f"use `type` {either(own)}"] if own else []
+    ways += [
+        "ask your Google account team for a future reservation, and remove `request`"
+    ] * drafted
+    return ", or ".join(ways)
+
+
+@rule("request-needs-account-team", warns=True)
+@each_pool
+def request_needs_account_team(_: Deployment, pool: Pool) -> Problems:
+    """Google drafts the future reservations of clustered GPUs, and a customer only submits them."""
+    reservation = pool.capacity.reservation
+    is_request = reservation and reservation.requested
+    if is_request and pool.capacity.type == "future-reservation" and is_drafted_by_google(pool):
+        message = (
+            f"Google itself drafts future reservations of {pool.machine.title}, in even numbers, "
+            "so it will probably refuse this request"
         )
+        yield Problem(pool.at("capacity", "request"), message, _ways_ahead(pool, ["calendar"]))
 
 
 @rule("request-size", stale=True)
@@ -57,7 +83,9 @@ def request_size(_: Deployment, pool: Pool) -> Problems:
         pool.capacity.type == "calendar" and reservation.total > limits["most_nodes"][machine.kind]
     ):
         message = f"calendar mode sells at most {limits['most_nodes'][machine.kind]} such machines"
-        yield Problem(path, message, "ask for fewer, or use `type: future-reservation`")
+        yield Problem(
+            path, message, f"ask for fewer, or {_ways_ahead(pool, ['future-reservation'])}"
+        )
 
 
 @rule("request-is-a-purchase", warns=True)

@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 
 from bpgen.deployment import Deployment, Pool
-from bpgen.rules.registry import Problem, Problems, each_pool, rule
+from bpgen.deployment.capacity import CALENDAR_LONGEST
+from bpgen.rules.registry import Problem, Problems, each_pool, rule, timed_warning
+from bpgen.units import format_moment
 from bpgen.wording import both, count
 
 
@@ -28,6 +31,23 @@ def reservation_unnamed(_: Deployment, pool: Pool) -> Problems:
         )
         fix = f"write `capacity: {{type: {spec.type}, name: YOURS}}`, or get one under that name"
         yield Problem(pool.at("capacity"), message, fix)
+
+
+@timed_warning("reservation-ended")
+def reservation_ended(deployment: Deployment, now: datetime) -> Problems:
+    """When a calendar or future reservation ends, Google takes its machines back."""
+    for pool in deployment.pools:
+        capacity, reservation = pool.capacity, pool.capacity.reservation
+        lasts = capacity.duration or (CALENDAR_LONGEST if capacity.type == "calendar" else None)
+        if not (reservation and reservation.start and lasts and pool.nodes):
+            continue
+        if (now - reservation.start).total_seconds() >= lasts:
+            end = format_moment(reservation.start + timedelta(seconds=lasts))
+            message = (
+                f"`{reservation.name}` had ended by {end}, so pool `{pool.name}` gets no nodes"
+            )
+            fix = "name a current reservation, set `active: false`, or remove the pool"
+            yield Problem(pool.at("capacity", "start"), message, fix)
 
 
 @rule("reservation-path")

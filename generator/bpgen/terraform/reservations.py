@@ -3,9 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from bpgen import catalog
-from bpgen.catalog import Machine
-from bpgen.deployment import Deployment, Pool
+from bpgen.deployment import Deployment, Pool, requests
 from bpgen.deployment.capacity import Reservation
 from bpgen.terraform.folder import Folder
 from bpgen.terraform.foundation import google_provider, new_root
@@ -17,16 +15,16 @@ SUBFOLDER = "reservations"
 
 def add_reservations(folder: Folder, deployment: Deployment) -> None:
     reserved = [(r, pool) for pool in deployment.pools if (r := pool.capacity.reservation)]
-    requests = {r.id: (r, pool) for r, pool in reserved if r.requested}
-    if requests:
+    wanted = {r.id: (r, pool) for r, pool in reserved if r.requested}
+    if wanted:
         root = folder.other_roots[SUBFOLDER] = new_root(deployment, f"/{SUBFOLDER}")
         google = google_provider(deployment)
-        zones = sorted({r.zone for r, _ in requests.values() if r.start})
+        zones = sorted({r.zone for r, _ in wanted.values() if r.start})
         root.providers["google"] = google
         if zones:
             by_zone = [{**google.configurations[0], "alias": zone, "zone": zone} for zone in zones]
             root.providers["google-beta"] = Provider(google.version, by_zone)
-        for reservation, pool in requests.values():
+        for reservation, pool in wanted.values():
             module = root.include(_request(reservation, pool))
             root.output(f"{module.name}_id", module["id"], f"The request for {reservation.name}.")
             folder.purchases[reservation.id] = _in_words(reservation, pool)
@@ -40,22 +38,17 @@ def _request(reservation: Reservation, pool: Pool) -> Module:
     name, machine = f"reservation_{reservation.zone}_{reservation.name}", pool.machine
     inputs: dict[str, Any] = {"project": reservation.project, "name": reservation.name}
     if machine.kind == "tpu":
-        facts = catalog.table("reservations")["tpu"][machine.family]
-        types = f"projects/{reservation.project}/zones/{reservation.zone}/acceleratorTypes"
-        inputs["tpu"] = {
-            "vm_family": facts["vm_family"],
-            "accelerator_type": f"{types}/{facts['accelerator_type']}",
-            "chips": (reservation.total or 0) * machine.accelerators,
-        }
+        inputs["tpu"] = requests.chips(pool, reservation)._asdict()
     else:
-        inputs |= {"nodes": reservation.total, "machine": _shape(machine)}
+        inputs |= {"nodes": reservation.total, "machine": requests.hardware(pool)._asdict()}
     if reservation.start is None:
         return Module(name, "reservation", {**inputs, "zone": reservation.zone})
 
     end = reservation.start + timedelta(seconds=pool.capacity.duration or 0)
     inputs |= {
         "calendar_mode": pool.capacity.type == "calendar",
-        "dense": reservation.bound and machine.kind != "tpu",
+        "dense": requests.is_dense(pool, reservation),
+        "grouped_maintenance": requests.has_grouped_maintenance(pool, reservation),
         "window": {"start": format_moment(reservation.start), "end": format_moment(end)},
     }
     return Module(
@@ -64,18 +57,6 @@ def _request(reservation: Reservation, pool: Pool) -> Module:
         inputs,
         providers={"google-beta": f"google-beta.{reservation.zone}"},
     )
-
-
-def _shape(machine: Machine) -> dict[str, Any]:
-    return {
-        "type": machine.name,
-        "gpu_type": machine.accelerator,
-        "gpus": machine.accelerators,
-        "local_ssds": machine.local_ssds,
-        "local_ssd_gib": machine.local_ssd_gib // machine.local_ssds
-        if machine.local_ssds
-        else None,
-    }
 
 
 def _in_words(reservation: Reservation, pool: Pool) -> str:

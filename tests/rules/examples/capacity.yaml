@@ -103,8 +103,22 @@
     pools:
       p: {machine: a4-highgpu-8g, nodes: 2, capacity: {type: reservation, name: r, request: true, total: 2}}
   at: pools.p.capacity.request
-  says: ["future-reservation or calendar"]
+  says: ["use `type` calendar", account team]
   fix: ["pools.p.capacity.request=null"]
+- rule: request-needs-account-team
+  fails: |
+    pools:
+      p: {machine: a4-highgpu-8g, nodes: 4, capacity: {type: future-reservation, name: r, request: true, start: 2027-06-01, duration: 90d, total: 4}}
+  at: pools.p.capacity.request
+  says: [calendar, account team]
+  fix: [pools.p.capacity.type=calendar]
+- rule: reservation-ended
+  fails: |
+    pools:
+      p: {machine: a4-highgpu-8g, nodes: 4, capacity: {type: calendar, name: r, start: 2026-03-01, duration: 30d}}
+  at: pools.p.capacity.start
+  says: ["2026-03-31", "`active: false`"]
+  fix: [pools.p.capacity.active=false]
 - rule: request-size
   fails: |
     pools:
