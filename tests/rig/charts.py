@@ -3,6 +3,7 @@
 import io
 import json
 import tarfile
+import threading
 from functools import cache
 from pathlib import Path
 
@@ -16,12 +17,18 @@ CHARTS = {
     "nvidia-dra-driver-gpu": ("dra-driver", "crds"),
 }
 _published = set()
+_starting = threading.Lock()
+
+
+def url():
+    """What to give as `gke.chart_repository`."""
+    with _starting:  # scenarios run side by side, and each must keep seeing one address
+        return _server().url
 
 
 @cache
-def url():
-    """What to give as `gke.chart_repository`."""
-    return loopback.serve(_Handler).url
+def _server():
+    return loopback.serve(_Handler)
 
 
 def mirror(folder):
