@@ -1,7 +1,7 @@
 """The quota that each kind of capacity draws on. Reserved machines were counted when reserved."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -49,11 +49,14 @@ def questions(google: Google, deployment: Deployment) -> Questions:
 
     gpus = [pool for pool in unreserved if pool.machine.kind == "gpu"]
     if gpus and deployment.orchestrator != "vertex":
-        ask = partial(_global, google, deployment, "GPUS_ALL_REGIONS", *_needs(gpus))
+        ask = partial(_global, google, deployment.project, "GPUS_ALL_REGIONS", *_needs(gpus))
         yield Question("quota", "GPUs in all regions", gpus[0].at_size, ask)
-    if vpcs := sum(not vpc.existing for vpc in deployment.vpcs):
-        ask = partial(_global, google, deployment, "NETWORKS", vpcs, vpcs)
-        yield Question("quota", "VPC networks", ("project",), ask)
+    for project, vpcs in Counter(v.project for v in deployment.vpcs if not v.existing).items():
+        ask = partial(_global, google, project, "NETWORKS", vpcs, vpcs)
+        if project == deployment.project:
+            yield Question("quota", "VPC networks", ("project",), ask)
+        else:
+            yield Question("quota", f"VPC networks in {project}", ("network", "existing"), ask)
 
 
 def _metrics(deployment: Deployment, pool: Pool) -> Iterator[Metric]:
@@ -107,9 +110,9 @@ def _regional(
         yield Verdict("unknown", "bpgen does not know this quota's name")
 
 
-def _global(google: Google, deployment: Deployment, name: str, least: int, most: int) -> Verdicts:
-    project = google.get("compute", f"projects/{deployment.project}")
-    allowance = _listed(project.get("quotas", ()), Metric(name))
+def _global(google: Google, project: str, name: str, least: int, most: int) -> Verdicts:
+    quotas = google.get("compute", f"projects/{project}").get("quotas", ())
+    allowance = _listed(quotas, Metric(name))
     yield _judge(allowance, least, most) if allowance else Verdict("ok", f"has no {name} quota")
 
 
