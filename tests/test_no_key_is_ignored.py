@@ -97,6 +97,8 @@ EDITS = [
     (C + "total", 8, {**REQUESTED, C + "request": True}),
     (C + "start", "2027-04-01", {**REQUESTED, C + "request": True}),
     (C + "duration", "2d", FLEX),
+    (C + "maintenance_interval", "periodic", {**RESERVED, **MEGA}),
+    (C + "any_reservation", True, {P + "machine": "g2-standard-8", C + "type": "on-demand"}),
     (C + "queued", True, FLEX),
     (C + "run", "2", FLEX),
     ("network.cidr", "172.16.0.0/12", {}),

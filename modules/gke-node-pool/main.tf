@@ -81,7 +81,7 @@ resource "google_container_node_pool" "this" {
 
     # Leaving this out is not the same as NO_RESERVATION, which flex-start requires.
     reservation_affinity {
-      consume_reservation_type = var.capacity.reservation == null ? "NO_RESERVATION" : "SPECIFIC_RESERVATION"
+      consume_reservation_type = var.capacity.reservation != null ? "SPECIFIC_RESERVATION" : var.capacity.any_reservation ? "ANY_RESERVATION" : "NO_RESERVATION"
       key                      = var.capacity.reservation == null ? null : "compute.googleapis.com/reservation-name"
       values                   = var.capacity.reservation == null ? null : [var.capacity.reservation]
     }

@@ -65,12 +65,13 @@ variable "capacity" {
     queued          = optional(bool, false)
     max_run_seconds = optional(number)
     reservation     = optional(string)
+    any_reservation = optional(bool, false)
   })
   default = {}
 
   validation {
-    condition     = length([for chosen in [var.capacity.spot, var.capacity.flex_start, var.capacity.reservation != null] : chosen if chosen]) <= 1
-    error_message = "Spot, flex-start and a reservation exclude each other."
+    condition     = length([for chosen in [var.capacity.spot, var.capacity.flex_start, var.capacity.reservation != null, var.capacity.any_reservation] : chosen if chosen]) <= 1
+    error_message = "Spot, flex-start, a named reservation and any reservation exclude each other."
   }
 }
 

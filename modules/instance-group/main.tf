@@ -9,7 +9,7 @@ locals {
   # A template cannot be edited, so a new one needs a name of its own to stand beside the old.
   # This only names it: the provider decides from the real arguments whether one is needed.
   template_suffix = substr(sha256(jsonencode([
-    var.machine, var.boot_disk, var.nics, var.scheduling, var.reservation,
+    var.machine, var.boot_disk, var.nics, var.scheduling, var.reservation, var.any_reservation,
     local.policies.compact, var.service_account, var.labels, var.metadata, local.description,
   ])), 0, 8)
 
@@ -64,7 +64,7 @@ resource "google_compute_region_instance_template" "this" {
   }
 
   reservation_affinity {
-    type = var.reservation == null ? "NO_RESERVATION" : "SPECIFIC_RESERVATION"
+    type = var.reservation != null ? "SPECIFIC_RESERVATION" : var.any_reservation ? "ANY_RESERVATION" : "NO_RESERVATION"
 
     dynamic "specific_reservation" {
       for_each = var.reservation[*]

@@ -77,6 +77,17 @@ variable "reservation" {
   default     = null
 }
 
+variable "any_reservation" {
+  description = "Whether the VMs use matching, automatically consumed reservations."
+  type        = bool
+  default     = false
+
+  validation {
+    condition     = !var.any_reservation || var.reservation == null
+    error_message = "A named reservation and any reservation exclude each other."
+  }
+}
+
 variable "placement" {
   description = "The URL of a `workload` policy or of a `compact` placement policy. A change replaces the group."
   type = object({

@@ -255,6 +255,26 @@ def test_an_ordinary_reservations_placement_policy(google, ask):
     assert "warning" not in ask("reservation", machine, "pools.train.placement={policy: tight}")
 
 
+def test_an_a3_mega_pool_has_its_reservations_maintenance_interval(google, ask):
+    mega = "pools.train.machine=a3-megagpu-8g"
+    periodic = "pools.train.capacity.maintenance_interval=periodic"
+    reserve(google, "a3-megagpu-8g")
+    says(ask("reservation", mega), "ok")
+    says(ask("reservation", mega, periodic), "error", "has no periodic maintenance")
+
+    held = google.named("compute.reservations")["b200"]["specificReservation"]
+    held["instanceProperties"]["maintenanceInterval"] = "PERIODIC"
+    says(ask("reservation", mega), "error", "add `maintenance_interval: periodic`")
+    says(ask("reservation", mega, periodic), "ok")
+
+
+def test_a_shared_vpcs_rails_count_against_the_host_project(google, ask):
+    existing = "{project: acme-host, network: corp, subnetwork: ml, pods_range: pods}"
+    google.seed("compute", "projects/acme-host/global/networks/corp")
+    listed(google, "projects/acme-host", NETWORKS=(1, 1))
+    says(ask("quota", f"network.existing={existing}"), "error", "NETWORKS")
+
+
 def test_tpus_are_reserved_by_the_chip(google, ask):
     held = {
         "vmFamily": "VM_FAMILY_CLOUD_TPU_LITE_POD_SLICE_CT6E",

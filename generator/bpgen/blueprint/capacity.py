@@ -1,7 +1,7 @@
 """How a pool's machines are bought."""
 
 import re
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator
 
@@ -71,20 +71,23 @@ def parse_reservation(text: str) -> ReservationPath:
 
 
 _RESERVATION = parsed(parse_reservation, str, "my-reservation")
-_TARGETS_BLOCKS = (*KUBERNETES, *COMPUTE_ENGINE)
+SETS_AFFINITY = (*KUBERNETES, *COMPUTE_ENGINE)
 
 
 class Capacity(Section):
     type: Annotated[CapacityType, about("The kind of capacity.")]
     name: Annotated[
         Annotated[ReservationPath, *_RESERVATION] | None,
-        about("The reservation's name, or its full path as pasted. Default: NAME-POOL."),
+        about(
+            "The reservation's name, or its full path as pasted. Default: NAME-POOL.",
+            if_list="a pool uses one reservation, so split it into a pool for each",
+        ),
     ] = None
     project: Annotated[ProjectId | None, about("The project that owns a shared reservation.")] = (
         None
     )
     block: Annotated[
-        CloudName | None, about("The reservation block to use.", only=_TARGETS_BLOCKS)
+        CloudName | None, about("The reservation block to use.", only=SETS_AFFINITY)
     ] = None
     sub_block: Annotated[
         CloudName | list[CloudName] | None,
@@ -99,6 +102,20 @@ class Capacity(Section):
     ] = True
     request: Annotated[
         bool, about("Also create the reservation, in reservations/. Applying that is a purchase.")
+    ] = False
+    maintenance_interval: Annotated[
+        Literal["periodic"] | None,
+        about(
+            "A3 Mega: state it if the reservation has it. The pool then uses `google-beta`.",
+            only=["gke"],
+        ),
+    ] = None
+    any_reservation: Annotated[
+        bool,
+        about(
+            "On-demand: take machines from matching, automatically consumed reservations first.",
+            only=SETS_AFFINITY,
+        ),
     ] = False
     start: Annotated[Moment | None, about("When a future or calendar reservation starts.")] = None
     duration: Annotated[

@@ -7,11 +7,21 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from bpgen.blueprint.fields import EXPECTED, KEYWORD, ONLY
+from bpgen.blueprint.fields import EXPECTED, IF_LIST, KEYWORD, ONLY
 from bpgen.blueprint.schema import Schema
 
 _TYPES = {"object": dict, "array": list, "string": str, "integer": int, "boolean": bool}
-_NOTES = {"$schema", "title", "description", "default", "examples", EXPECTED, KEYWORD, ONLY}
+_NOTES = {
+    "$schema",
+    "title",
+    "description",
+    "default",
+    "examples",
+    EXPECTED,
+    IF_LIST,
+    KEYWORD,
+    ONLY,
+}
 
 
 def _entries(value: dict[str, Any], schema: Schema) -> bool:

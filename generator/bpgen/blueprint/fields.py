@@ -19,6 +19,7 @@ WITH_NETWORK: tuple[Orchestrator, ...] = (*KUBERNETES, *SLURM, "vms")
 
 ONLY = "x-orchestrators"
 KEYWORD = "x-keyword"  # case and underscores are forgiven, as they are for every enum
+IF_LIST = "x-if-list"  # the fix for a list, where people expect to give several
 EXPECTED = "patternErrorMessage"  # the name that editors know
 
 
@@ -31,9 +32,13 @@ class Section(BaseModel):
         return key in self.model_fields_set
 
 
-def about(description: str, *, only: Sequence[Orchestrator] = (), **limits: Any) -> Any:
+def about(
+    description: str, *, only: Sequence[Orchestrator] = (), if_list: str = "", **limits: Any
+) -> Any:
     """Documents a key. Under any orchestrator not in `only`, the key is refused."""
     extra: dict[str, Any] = {ONLY: list(only)} if only else {}
+    if if_list:
+        extra[IF_LIST] = if_list
     return Field(description=description, json_schema_extra=extra, **limits)
 
 

@@ -91,7 +91,10 @@ class PoolSpec(Section):
     ] = False
     capacity: Annotated[
         CapacityOrWord | None,
-        about("How the machines are bought. Default: on-demand, where they are sold that way."),
+        about(
+            "How the machines are bought. Default: on-demand, where they are sold that way.",
+            if_list="a pool has one reservation or kind, so split it into a pool for each",
+        ),
     ] = None
     zone: Annotated[
         Zone | None, about("Default: the blueprint's zone. Same region only.", only=WITH_NETWORK)

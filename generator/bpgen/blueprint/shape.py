@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from unicodedata import combining, normalize
 
 from bpgen.blueprint.conformity import surely_conforms
-from bpgen.blueprint.fields import EXPECTED
+from bpgen.blueprint.fields import EXPECTED, IF_LIST
 from bpgen.blueprint.schema import Schema, branch_for
 from bpgen.diagnostics import Finding, KeyPath
 from bpgen.wording import closest, either, quoted
@@ -51,6 +51,9 @@ def _explain(error: "ValidationError", path: KeyPath) -> Iterator[Violation]:
     value: Any = error.instance
     subject = "the file" if not path else quoted(path[-1]) if isinstance(path[-1], str) else "this"
     match error.validator:
+        case _ if isinstance(value, list) and IF_LIST in schema:
+            message = f"{subject} cannot be a list"
+            yield Violation(Finding("wrong-type", path, message, schema[IF_LIST]))
         case "anyOf":
             yield from violations(value, branch_for(schema, value), path)
         case "additionalProperties":

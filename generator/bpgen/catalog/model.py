@@ -44,6 +44,7 @@ class GkeFacts:
     images: Sequence[str] = ("cos",)
     custom_image: bool = False  # boots from an image that Google's account team hands over
     driver: Literal["default", "latest"] = "latest"
+    periodic_maintenance: bool = False  # a pool must name that interval if its reservation has it
     hugepages_2m: int | None = None
     node_labels: Mapping[str, str] = field(default_factory=dict)
     slice_policy: bool = False  # multi-host slices need a workload policy, not compact placement

@@ -28,6 +28,7 @@ class Reservation:
     active: bool
     requested: bool
     start: datetime | None
+    periodic: bool  # its machines have the periodic maintenance interval
 
     @property
     def id(self) -> str:
@@ -47,6 +48,7 @@ class PoolCapacity:
     duration: int | None = None  # seconds; always set on flex-start
     queued: bool = False
     run: str | None = None
+    any_reservation: bool = False
 
 
 def plan_capacity(
@@ -58,7 +60,7 @@ def plan_capacity(
     if spec.type == "flex-start":
         return replace(capacity, duration=spec.duration or FLEX_START_LONGEST)
     if spec.type not in RESERVED:
-        return capacity
+        return replace(capacity, any_reservation=spec.any_reservation and spec.type == "on-demand")
 
     path = spec.name or ReservationPath(shorten(f"{blueprint.name}-{pool}", 63))
     project = spec.project or path.project or blueprint.project
@@ -76,5 +78,6 @@ def plan_capacity(
         active=spec.active,
         requested=spec.request,
         start=spec.start,
+        periodic=spec.maintenance_interval == "periodic",
     )
     return replace(capacity, reservation=reservation)

@@ -29,7 +29,7 @@ def placed_by(pool: Pool) -> Literal["flex-start", "reservation", "block"] | Non
     capacity = pool.capacity
     if capacity.type == "flex-start" and (capacity.queued or not pool.machine.flex_start_placement):
         return "flex-start"
-    if capacity.reservation and not capacity.reservation.bound:
+    if capacity.any_reservation or (capacity.reservation and not capacity.reservation.bound):
         return "reservation"
     return "block" if capacity.reservation and capacity.reservation.block else None
 

@@ -162,6 +162,6 @@ def default_placement(machine: Machine, capacity: PoolCapacity, slice_hosts: int
     if slice_hosts > 1:
         return "compact"
     # A reservation brings its own placement, and flex-start is placed densely by Google.
-    is_loose = capacity.type in ("on-demand", "spot")
+    is_loose = capacity.type in ("on-demand", "spot") and not capacity.any_reservation
     is_coupled = machine.collective or machine.images == "hpc"
     return "compact" if is_loose and is_coupled and "compact" in machine.placements else "none"

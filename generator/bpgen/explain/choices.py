@@ -94,6 +94,8 @@ def _capacity(pool: Pool) -> Choice:
     reason = "As stated." if pool.spec.capacity else "With no `capacity`, machines are on demand."
     if capacity.reservation:
         reason = f"The nodes come from {capacity.reservation.id}."
+    elif capacity.any_reservation:
+        reason = "The nodes come from any matching reservation first."
     others = (kind for kind in pool.machine.sold_as if kind != capacity.type)
     runners_up = tuple(RunnerUp(kind, f"{title} is sold this way too") for kind in others)
     return Choice("capacity", value, reason, runners_up)
@@ -117,7 +119,7 @@ def _deployment(deployment: Deployment, pool: Pool) -> Choice:
         reason = "The hosts of a slice are wired together."
     elif placement != "none" or pool.spec.placement:
         reason = f"The nodes sit {_PLACEMENTS[placement]}."
-    elif capacity.reservation:
+    elif capacity.reservation or capacity.any_reservation:
         reason = "The reservation brings its own placement."
     elif capacity.type == "flex-start":
         reason = "Google places flex-start nodes densely by itself."

@@ -14,6 +14,7 @@ _APIS = {
     "cloudquotas": ("https://cloudquotas.googleapis.com/v1/", "CLOUD_QUOTAS"),
     "cloudresourcemanager": ("https://cloudresourcemanager.googleapis.com/v1/", "RESOURCE_MANAGER"),
     "compute": ("https://compute.googleapis.com/compute/v1/", "COMPUTE"),
+    "compute-beta": ("https://compute.googleapis.com/compute/v1/", "COMPUTE"),
     "container": ("https://container.googleapis.com/v1/", "CONTAINER"),
     "serviceusage": ("https://serviceusage.googleapis.com/v1/", "SERVICE_USAGE"),
 }
@@ -67,6 +68,8 @@ class Google:
 
         default, name = _APIS[api]
         base = os.environ.get(f"GOOGLE_{name}_CUSTOM_ENDPOINT") or default
+        if api.endswith("-beta"):  # the same server, so that an override covers both
+            base = f"{base.rstrip('/').rpartition('/')[0]}/beta/"
         # Cloud Quotas serves a person only on behalf of a project.
         headers = {"X-Goog-User-Project": self._project} if api == "cloudquotas" else {}
         try:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from bpgen import catalog
-from bpgen.blueprint.capacity import parse_reservation
+from bpgen.blueprint.capacity import SETS_AFFINITY, parse_reservation
 from bpgen.blueprint.fields import WITH_OWN_NODES
 from bpgen.blueprint.pools import NamedPolicy
 from bpgen.deployment import Deployment, Pool
@@ -40,6 +40,22 @@ def _whole(google: Google, deployment: Deployment, pools: Sequence[Pool]) -> Ver
     yield from _usable(google, deployment, found, pools)
     yield _room(google, deployment, found, pools)
     yield from _parts(google, pools)
+    if deployment.orchestrator == "gke" and pools[0].machine.gke.periodic_maintenance:
+        yield from _interval(google, pools)
+
+
+def _interval(google: Google, pools: Sequence[Pool]) -> Verdicts:
+    """Only the beta API shows a reservation's maintenance interval."""
+    found = google.get("compute-beta", _reservation(pools[0]).id)
+    shape = found.get("specificReservation", {}).get("instanceProperties", {})
+    periodic = shape.get("maintenanceInterval") == "PERIODIC"
+    for pool in pools:
+        if periodic and not _reservation(pool).periodic:
+            message = f"has periodic maintenance, and pool `{pool.name}` does not"
+            yield Verdict("error", message, "add `maintenance_interval: periodic` to its capacity")
+        elif _reservation(pool).periodic and not periodic:
+            message = f"has no periodic maintenance, and pool `{pool.name}` does"
+            yield Verdict("error", message, "remove `maintenance_interval`")
 
 
 def _missing(google: Google, pools: Sequence[Pool]) -> Verdict:
@@ -83,7 +99,9 @@ def _usable(google: Google, deployment: Deployment, found: Json, pools: Sequence
         passing = status in ("CREATING", "UPDATING")
         yield Verdict("warning" if passing else "error", f"is {status}", "it must be READY")
     if not found.get("specificReservationRequired"):
-        fix = "use `capacity: on-demand`, or a reservation made with --require-specific-reservation"
+        fix = "use a reservation made with --require-specific-reservation"
+        if deployment.orchestrator in SETS_AFFINITY:
+            fix += ", or `capacity: {type: on-demand, any_reservation: true}`"
         yield Verdict("error", "is consumed automatically, so it cannot be targeted by name", fix)
     if reservation.shared and not _shared_with(google, deployment.project, found):
         message = f"is not shared with {deployment.project}"

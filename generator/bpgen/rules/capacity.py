@@ -11,6 +11,8 @@ _TAKEN_BY = {
     **dict.fromkeys(
         ["name", "project", "block", "sub_block", "total", "active", "request"], RESERVED
     ),
+    "maintenance_interval": RESERVED,
+    "any_reservation": ("on-demand",),
     "start": _WINDOWED,
     "duration": ("flex-start", *_WINDOWED),
     "queued": ("flex-start",),

@@ -74,6 +74,36 @@ def reservation_path(_: Deployment, pool: Pool) -> Problems:
         )
 
 
+@rule("any-reservation", stale=True)
+@each_pool
+def any_reservation(_: Deployment, pool: Pool) -> Problems:
+    """An automatically consumed reservation holds no recent TPUs, and has no placement policy."""
+    if not pool.capacity.any_reservation:
+        return
+    if pool.machine.kind == "tpu" and pool.machine.reservation_bound != "never":
+        message = f"{pool.machine.title} has no automatically consumed reservations"
+        fix = "remove it, or name the reservation with `{type: reservation, name: NAME}`"
+        yield Problem(pool.at("capacity", "any_reservation"), message, fix)
+    elif pool.placement != "none" and not pool.multi_host:
+        message = "nodes with a placement policy match no automatically consumed reservation"
+        yield Problem(pool.at("placement"), message, "remove `placement` or `any_reservation`")
+
+
+@rule("maintenance-interval")
+@each_pool
+def maintenance_interval(_: Deployment, pool: Pool) -> Problems:
+    """Google documents a periodic maintenance interval only for A3 Mega node pools."""
+    reservation = pool.capacity.reservation
+    if not (reservation and reservation.periodic):
+        return
+    path = pool.at("capacity", "maintenance_interval")
+    if not pool.machine.gke.periodic_maintenance:
+        yield Problem(path, f"{pool.machine.title} is not known to take an interval", "remove it")
+    elif reservation.requested:
+        message = "the reservations that bpgen requests have no maintenance interval"
+        yield Problem(path, message, "remove it, or name a reservation that has one")
+
+
 @rule("sub-block-per-rack")
 @each_pool
 def sub_block_per_rack(_: Deployment, pool: Pool) -> Problems:

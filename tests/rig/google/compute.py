@@ -1,6 +1,7 @@
 """Compute Engine's machines: templates, instances, disks and images."""
 
 import re
+from copy import deepcopy
 
 from tests.rig.google import addresses, defaults, networks
 from tests.rig.google.errors import require
@@ -171,3 +172,13 @@ def _set_machine_type(store, request):
     stopped = store.get("compute", request.parent).body["status"] == "TERMINATED"
     require(stopped, "the instance must be stopped first")
     return change(store, request, **request.body)
+
+
+@handles("compute.reservations.get")
+def _get_reservation(store, request):
+    """Only the beta discovery document has `maintenanceInterval`."""
+    body = deepcopy(store.get("compute", request.path).body)
+    shape = body.get("specificReservation", {}).get("instanceProperties", {})
+    if not request.beta:
+        shape.pop("maintenanceInterval", None)
+    return body

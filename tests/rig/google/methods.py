@@ -21,6 +21,7 @@ class Request:
     media: bytes = b""
     method: str = ""  # such as compute.networks.insert or container.nodePools.setSize
     returns: str = ""  # the answer's schema
+    beta: bool = False  # checked against v1 all the same, so only for reads
     page_size: int = 500
     status: int = 200
     error: str = ""

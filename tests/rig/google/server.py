@@ -132,11 +132,12 @@ class FakeGoogle:
     def respond(self, verb, target, headers, content):
         url = urlsplit(target)
         # The provider repeats the version of some endpoints, and ends some paths with a slash.
-        match = re.fullmatch(r"(?:/upload)?/(\w+)/(?:v\d/)+(.*?)/?", url.path)
+        match = re.fullmatch(r"(?:/upload)?/(\w+)/(?:v\d/|beta/)+(.*?)/?", url.path)
         api, path = match.groups() if match else ("", url.path)
         query = dict(parse_qsl(url.query))
         request = methods.Request(verb, api, unquote(path.partition(":")[0]), query)
         request.headers, request.page_size = dict(headers), self.page_size
+        request.beta = url.path.startswith(f"/{api}/beta/")
         self.requests.append(request)
         try:
             _parse(request, path, headers, content)

@@ -68,3 +68,24 @@
   at: gke.system_pool.boot_disk.type
   says: ["hyperdisk-balanced"]
   fix: ["gke.system_pool.boot_disk=null"]
+- rule: any-reservation
+  fails: |
+    pools:
+      p: {machine: a3-megagpu-8g, nodes: 2, placement: compact, capacity: {type: on-demand, any_reservation: true}}
+  at: pools.p.placement
+  says: ["placement policy"]
+  fix: ["pools.p.placement=null"]
+- rule: any-reservation
+  fails: |
+    pools:
+      p: {machine: ct6e-standard-4t, topology: 2x2, capacity: {type: on-demand, any_reservation: true}}
+  at: pools.p.capacity.any_reservation
+  says: ["TPU v6e"]
+  fix: ["pools.p.capacity.any_reservation=null"]
+- rule: maintenance-interval
+  fails: |
+    pools:
+      p: {machine: a4-highgpu-8g, nodes: 2, capacity: {type: reservation, name: r, maintenance_interval: periodic}}
+  at: pools.p.capacity.maintenance_interval
+  says: ["A4"]
+  fix: ["pools.p.machine=a3-megagpu-8g"]

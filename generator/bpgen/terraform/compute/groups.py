@@ -52,6 +52,7 @@ def add_groups(
             name=compute.group_name(deployment, group),
             nodes=group.max_nodes,
             reservation=group.reservation_target,
+            any_reservation=pool.capacity.any_reservation or None,
             metadata={**metadata(group), **hardware},
             **inputs,
         )

@@ -6,7 +6,7 @@ from typing import Any
 from bpgen.blueprint.pools import CustomImage
 from bpgen.deployment import Group, Pool, gke
 from bpgen.terraform.foundation import add_workload_policy
-from bpgen.terraform.gke import custom_image
+from bpgen.terraform.gke import module_copies
 from bpgen.terraform.root import Module
 from bpgen.terraform.site import Site
 
@@ -53,10 +53,13 @@ def add_node_pools(site: Site, pool: Pool, cluster: Module, identity: Module) ->
             "max_unavailable": pool.spec.max_unavailable,
         },
     }
-    source = "gke-node-pool"
+    source = module_copies.ORIGINAL
     if isinstance(image := pool.spec.image, CustomImage):
-        source = custom_image.add_module(site, source)
+        source = module_copies.with_custom_image(site)
         inputs["custom_image"] = {"project": image.project, "name": image.name}
+    elif pool.capacity.reservation and pool.capacity.reservation.periodic:
+        source = module_copies.with_periodic_maintenance(site)
+        inputs["maintenance_interval"] = "PERIODIC"
     fabric = site.foundation.fabric_of(deployment, pool)
     return [
         site.root.include(Module(f"pool_{group.name}", source, inputs | _own(pool, group), fabric))
@@ -82,6 +85,7 @@ def _own(pool: Pool, group: Group) -> dict[str, Any]:
             "queued": pool.capacity.queued,
             "max_run_seconds": pool.capacity.duration if flex_start else None,
             "reservation": group.reservation_target,
+            "any_reservation": pool.capacity.any_reservation or None,
         },
         "timeout_minutes": max(_LEAST_MINUTES, rounds * _MINUTES_PER_NODE),
     }

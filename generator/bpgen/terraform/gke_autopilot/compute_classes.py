@@ -70,7 +70,8 @@ def _capacity(pool: Pool) -> Object:
         return {
             "reservations": {"affinity": "Specific", "specific": [_target(capacity.reservation)]}
         }
-    loose = {"location": {"zones": [pool.zone]}, "reservations": {"affinity": "None"}}
+    affinity = "AnyBestEffort" if capacity.any_reservation else "None"
+    loose = {"location": {"zones": [pool.zone]}, "reservations": {"affinity": affinity}}
     if capacity.type == "flex-start":
         return {**loose, "flexStart": {"enabled": True}, "maxRunDurationSeconds": capacity.duration}
     return {**loose, "spot": capacity.type == "spot"}
