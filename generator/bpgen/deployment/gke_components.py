@@ -55,6 +55,11 @@ class Component(NamedTuple):
     def version(self) -> str:
         return self.stated.version or self.known_versions[-1]
 
+    def is_at_least(self, release: str) -> bool:
+        """A release candidate comes before its release."""
+        numbers, _, candidate = self.version.partition("-")
+        return (gke.version_numbers(numbers), not candidate) >= (gke.version_numbers(release), True)
+
 
 def components(deployment: Deployment) -> dict[str, Component]:
     """Every component that a pool or an add-on calls for, by name."""

@@ -1,9 +1,9 @@
 """What goes inside a GKE cluster, and when GKE may upgrade it."""
 
 from bpgen.blueprint.fields import KUBERNETES
-from bpgen.deployment import Deployment, Pool, gke_maintenance, manifests
-from bpgen.deployment.gke_components import DRA_DRIVER, Component, components
-from bpgen.rules.registry import Problem, Problems, each_pool, rule
+from bpgen.deployment import Deployment, gke_maintenance, manifests
+from bpgen.deployment.gke_components import Component, components
+from bpgen.rules.registry import Problem, Problems, rule
 from bpgen.units import DAY, HOUR, BadValueError, format_duration
 from bpgen.wording import both, either
 
@@ -85,36 +85,6 @@ def gke_plugin_pair(deployment: Deployment) -> Problems:
             (key,), (other,) = given, {"image", "sidecar_image"} - given
             message = f"`{key}` is changed, but `{other}` stays {getattr(component, other)}"
             yield Problem((*_AT, name, key), message, f"state `{other}` too, from the same release")
-
-
-@rule("gke-dra-driver-version", warns=True, only=KUBERNETES)
-def gke_dra_driver_version(deployment: Deployment) -> Problems:
-    """A cluster has one NVIDIA DRA driver, and each NVL72 family is documented with its own."""
-    driver = components(deployment).get(DRA_DRIVER)
-    if driver and driver.source == "chart" and not driver.stated.version:
-        versions = driver.known_versions
-        if len(versions) > 1:
-            message = f"these pools use DRA drivers {both(versions)}; all get {driver.version}"
-            fix = f"state `gke.components.{DRA_DRIVER}.version`, so that no new pool changes it"
-            yield Problem(driver.pools[-1].at("machine"), message, fix)
-
-
-@rule("gke-mirror-unused", warns=True, only=KUBERNETES)
-def gke_mirror_unused(deployment: Deployment) -> Problems:
-    """`chart_repository` matters only where a chart is downloaded."""
-    charts = [c for c in components(deployment).values() if c.source == "chart"]
-    if deployment.blueprint.gke.chart_repository and not charts:
-        fix = "remove it, or list kueue, jobset or leader-worker-set in `gke.addons`"
-        yield Problem(("gke", "chart_repository"), "this cluster downloads no chart", fix)
-
-
-@rule("gke-queued-needs-kueue", warns=True, only=["gke"])
-@each_pool
-def gke_queued_needs_kueue(deployment: Deployment, pool: Pool) -> Problems:
-    """A queued flex-start pool gets nodes only for a ProvisioningRequest, which Kueue makes."""
-    if pool.capacity.queued and "kueue" not in deployment.blueprint.gke.addons:
-        message = "nothing in the cluster will ask for this pool's nodes"
-        yield Problem(pool.at("capacity", "queued"), message, "add kueue to `gke.addons`")
 
 
 @rule("gke-maintenance-window", only=KUBERNETES)

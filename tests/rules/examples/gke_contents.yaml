@@ -46,30 +46,6 @@
   at: gke.components.tcpxo.image
   says: ["tcpgpudmarxd-dev:v1.0.21"]
   fix: ["gke.components.tcpxo.sidecar_image=example.com/daemon:v1.0.23"]
-- rule: gke-dra-driver-version
-  fails: |
-    pools:
-      a: {machine: a4x-highgpu-4g, nodes: 18, capacity: {type: reservation, name: a}}
-      b: {machine: a4x-maxgpu-4g-metal, nodes: 18, capacity: {type: reservation, name: b}}
-    gke: {networking: dranet, shielded_nodes: false}
-  at: pools.b.machine
-  says: [25.3.1 and 25.8.0]
-  fix: [gke.components.dra-driver.version=25.8.0]
-- rule: gke-mirror-unused
-  fails: |
-    pools:
-      p: {machine: a4-highgpu-8g, nodes: 2, capacity: spot}
-    gke: {chart_repository: "oci://mirror.example.com/charts"}
-  at: gke.chart_repository
-  says: [downloads no chart]
-  fix: ["gke.addons=[kueue]"]
-- rule: gke-queued-needs-kueue
-  fails: |
-    pools:
-      p: {machine: a4-highgpu-8g, nodes: 2, capacity: {type: flex-start, queued: true}}
-  at: pools.p.capacity.queued
-  says: [gke.addons]
-  fix: ["gke.addons=[kueue]"]
 - rule: gke-maintenance-window
   fails: |
     pools:

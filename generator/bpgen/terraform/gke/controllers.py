@@ -1,22 +1,17 @@
-"""The controllers that come as published charts. No value follows a pool, so none restarts them."""
+"""The controllers that come as published charts.
+
+A changed value restarts its controller, so only one follows the pools: Kueue's flex-start gate.
+"""
 
 from collections.abc import Mapping
 
 from bpgen import catalog
-from bpgen.deployment import Deployment, gke
+from bpgen.deployment import Deployment, gke, gke_kueue
 from bpgen.deployment.gke_components import DRA_DRIVER, Component
 from bpgen.terraform.gke.daemons import HOST_BIN
 from bpgen.terraform.gke.objects import Object, node_affinity, resource
 from bpgen.terraform.gke.releases import Releases
 from bpgen.terraform.root import Module
-
-# With these on, Kueue admits no job that claims RDMA NICs or an NVLink domain through DRA.
-_KUEUE_GATES_OFF = (
-    "KueueDRAIntegration",
-    "KueueDRAIntegrationExtendedResource",
-    "KueueDRAIntegrationPartitionableDevices",
-    "KueueDRARejectWorkloadsWhenDRADisabled",
-)
 
 
 def add_controllers(
@@ -39,16 +34,17 @@ def add_controllers(
     if "kueue" not in charts:
         return []
     # Kueue goes last: until it is ready, its webhooks refuse every new Deployment.
-    return [releases.chart(charts["kueue"], _kueue_values(system), after=added, wait=True)]
+    gates = gke_kueue.feature_gates(deployment, charts["kueue"])
+    return [releases.chart(charts["kueue"], _kueue_values(system, gates), after=added, wait=True)]
 
 
-def _kueue_values(node_selector: Mapping[str, str] | None) -> Object:
+def _kueue_values(node_selector: Mapping[str, str] | None, gates: Mapping[str, bool]) -> Object:
     # The chart's own 512Mi runs out on a large cluster.
     resources = {"requests": {"cpu": "500m", "memory": "2Gi"}, "limits": {"memory": "16Gi"}}
     return {
         "controllerManager": {
             "nodeSelector": node_selector,
-            "featureGates": [{"name": gate, "enabled": False} for gate in _KUEUE_GATES_OFF],
+            "featureGates": [{"name": gate, "enabled": on} for gate, on in gates.items()],
             "manager": {"resources": resources},
         }
     }
