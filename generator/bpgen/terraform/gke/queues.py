@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from bpgen.deployment import Deployment, Pool, gke
 from bpgen.deployment.names import digest
+from bpgen.terraform.gke.fabric import device_networks
 from bpgen.terraform.gke.objects import Object, resource
 from bpgen.terraform.gke.pods import machine_tolerations
 from bpgen.terraform.gke.releases import Releases
@@ -13,7 +14,8 @@ from bpgen.terraform.root import Module
 _GROUP = "kueue.x-k8s.io"
 _API = f"{_GROUP}/v1beta2"
 # Kueue admits no job that asks for a resource its queue leaves out, so these are boundless.
-_UNLIMITED = {"cpu": "100M"} | dict.fromkeys(
+_COUNTLESS = "100M"
+_UNLIMITED = {"cpu": _COUNTLESS} | dict.fromkeys(
     ("memory", "ephemeral-storage", "hugepages-2Mi"), "64Pi"
 )
 
@@ -37,7 +39,7 @@ def _objects(deployment: Deployment, pool: Pool) -> Iterator[Object]:
     yield flavor
 
     counted, per_node = gke.counted_resource(pool)
-    quota = {**_UNLIMITED, counted: pool.nodes * per_node}
+    quota = {**_UNLIMITED, counted: pool.nodes * per_node, **_network_quota(deployment, pool)}
     resources = [{"name": name, "nominalQuota": amount} for name, amount in quota.items()]
     flavors = [{"name": flavor["metadata"]["name"], "resources": resources}]
     queue: Object = {
@@ -49,6 +51,15 @@ def _objects(deployment: Deployment, pool: Pool) -> Iterator[Object]:
         queue["admissionChecksStrategy"] = {"admissionChecks": [{"name": pool.name}]}
     yield resource(_API, "ClusterQueue", pool.name, spec=queue)
     yield resource(_API, "LocalQueue", pool.name, gke.NAMESPACE, spec={"clusterQueue": pool.name})
+
+
+def _network_quota(deployment: Deployment, pool: Pool) -> dict[str, str]:
+    """GKE adds these requests to each Pod that joins a Network, and Kueue counts a plain Pod's."""
+    return {
+        f"networking.gke.io.networks/{name}{suffix}": _COUNTLESS
+        for name in device_networks(deployment, pool)
+        for suffix in ("", ".IP")
+    }
 
 
 def _immutable(kind: str, pool: Pool, spec: Object) -> Object:
