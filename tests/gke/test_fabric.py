@@ -82,7 +82,7 @@ def test_each_pool_gets_its_own_installer_and_no_other(mixed):
 )
 def test_the_paired_sidecar_is_given_the_gpus(mixed, sample, pool, image, devices):
     pod = mixed.pod(pool, sample)
-    (sidecar,) = pod["spec"]["initContainers"]
+    _, sidecar = pod["spec"]["initContainers"]  # after the wait for its installer
     (given,) = documents(
         pod["metadata"]["annotations"][f"devices.gke.io/container.{sidecar['name']}"]
     )
@@ -139,7 +139,7 @@ def test_images_can_be_replaced():
     installer, job = built.one("DaemonSet")["spec"]["template"]["spec"], built.pod("p")["spec"]
 
     assert {step["image"] for step in installer["initContainers"]} == {"example.com/plugin:2"}
-    assert job["initContainers"][0]["image"] == "example.com/daemon:2"
+    assert job["initContainers"][-1]["image"] == "example.com/daemon:2"
     assert job["containers"][0]["image"] == "example.com/mine:1"
 
 

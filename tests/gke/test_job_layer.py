@@ -12,6 +12,7 @@ POOLS = {
     "elastic": spot("a4-highgpu-8g", max_nodes=3),
     "queued": spot("a3-ultragpu-8g", capacity=QUEUED),
     "v6e": spot("ct6e-standard-4t", topology="4x4", slices=3, capacity=QUEUED),
+    "many": spot("ct6e-standard-4t", topology="4x4", slices=3),
     "v5e": spot("ct5lp-hightpu-8t", topology="2x4", slices=2),
     "v7": spot("tpu7x-standard-4t", topology="2x2x2"),
     "cpu": spot("n2-standard-8"),
@@ -86,7 +87,8 @@ def test_queued_flex_start_waits_for_an_admission_check(built):
 @pytest.mark.parametrize(
     ("pool", "slices", "hosts", "chips", "accelerator", "shape"),
     [
-        ("v6e", 3, 4, 4, "tpu-v6e-slice", "4x4"),
+        ("v6e", 1, 4, 4, "tpu-v6e-slice", "4x4"),  # a queued job gets one of its 3 slices
+        ("many", 3, 4, 4, "tpu-v6e-slice", "4x4"),
         ("v5e", 1, 1, 8, "tpu-v5-lite-podslice", "2x4"),
         ("v7", 1, 2, 4, "tpu7x", "2x2x2"),
     ],

@@ -40,8 +40,13 @@ class Component(NamedTuple):
 
     @property
     def test_image(self) -> str | None:
-        """TCPX and TCPXO ship nccl-tests in the installer's own image."""
-        return self.facts.get("test_image") or (self.image if self.plugin else None)
+        """TCPX and TCPXO ship nccl-tests in the installer's image; gIB in one of the same tag."""
+        known: str | None = self.facts.get("test_image")
+        if not known:
+            return self.image if self.plugin else None
+        repository, _, tag = (self.stated.image or "").rpartition(":")
+        is_googles = repository and repository == self.facts.get("image", "").rpartition(":")[0]
+        return f"{known.rpartition(':')[0]}:{tag}" if is_googles else known
 
     @property
     def known_versions(self) -> list[str]:

@@ -65,6 +65,16 @@ def gke_queued_needs_kueue(deployment: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at("capacity", "queued"), message, "add kueue to `gke.addons`")
 
 
+@rule("gke-queued-slices", warns=True, only=["gke"])
+@each_pool
+def gke_queued_slices(_: Deployment, pool: Pool) -> Problems:
+    """A queued job gets its nodes from one node pool, and each TPU slice is a node pool."""
+    if pool.capacity.queued and pool.multi_host and len(pool.groups) > 1:
+        message = f"no job can span these {len(pool.groups)} slices: a queued job gets only one"
+        fix = "remove `queued` to run multislice jobs"
+        yield Problem(pool.at("capacity", "queued"), message, fix)
+
+
 @rule("gke-kueue-timeout", warns=True, only=KUBERNETES)
 def gke_kueue_timeout(deployment: Deployment) -> Problems:
     """Kueue evicts a job whose Pods are not ready in 30 minutes, and flex-start can take days."""

@@ -83,3 +83,12 @@
   at: gke.components.kueue.version
   says: [leader-worker-set, 0.16.0]
   fix: [gke.components.kueue.version=0.16.0]
+- rule: gke-queued-slices
+  fails: |
+    zone: us-east5-b
+    pools:
+      p: {machine: ct6e-standard-4t, topology: 4x4, slices: 2, capacity: {type: flex-start, queued: true}}
+    gke: {addons: [kueue, jobset]}
+  at: pools.p.capacity.queued
+  says: [2 slices, remove `queued`]
+  fix: [pools.p.capacity.queued=false]

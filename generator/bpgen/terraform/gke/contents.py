@@ -1,6 +1,6 @@
 """Everything inside a cluster, and the README's account of it."""
 
-from bpgen.deployment import gke, gke_maintenance
+from bpgen.deployment import gke, gke_jobs, gke_maintenance
 from bpgen.deployment.gke_components import components
 from bpgen.terraform.gke.alerts import add_alerts
 from bpgen.terraform.gke.controllers import add_controllers
@@ -31,6 +31,7 @@ def add_contents(site: Site, releases: Releases) -> None:
         "rdma": any(gke.rdma_nics(pool) for pool in deployment.pools),
         "components": list(needed.values()),
         "samples": {pool.name: write_samples(site, pool) for pool in deployment.pools},
+        "on_host": [p for p in deployment.pools if gke_jobs.slices_use_host_network(deployment, p)],
         "job_account": job_account(deployment),
         "hyperdisk": needs_hyperdisk(deployment),
         "channel": gke.cluster_settings(deployment).release_channel,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from string import digits
+from typing import NamedTuple
 
 from bpgen.deployment import Deployment, Nic, Pool, gke, manifests
 from bpgen.deployment.gke_components import NETWORKS, Component, pool_components
@@ -12,6 +13,13 @@ from bpgen.terraform.gke.releases import Releases
 from bpgen.terraform.site import Site
 
 _API = "networking.gke.io/v1"
+_DEVICE_CLASSES = {"rdma": "mrdma.google.com", "netdev": "netdev.google.com"}
+
+
+class NicClaim(NamedTuple):
+    name: str
+    template: str
+    device_class: str
 
 
 def add_fabric(site: Site, releases: Releases, needed: Mapping[str, Component]) -> None:
@@ -41,10 +49,12 @@ def device_networks(deployment: Deployment, pool: Pool) -> dict[str, Nic]:
     }
 
 
-def rdma_claim(deployment: Deployment, pool: Pool) -> str | None:
-    """The claim template through which Pods get the pool's RDMA NICs under DRANET."""
-    dranet = gke.cluster_settings(deployment).networking == "dranet"
-    return f"{pool.name}-rdma" if dranet and gke.rdma_nics(pool) else None
+def nic_claim(deployment: Deployment, pool: Pool) -> NicClaim | None:
+    """How Pods get the pool's NICs under DRANET."""
+    if gke.cluster_settings(deployment).networking != "dranet" or not gke.claimed_nics(pool):
+        return None
+    name = "rdma" if gke.rdma_nics(pool) else "netdev"
+    return NicClaim(name, f"{pool.name}-{name}", _DEVICE_CLASSES[name])
 
 
 def _add_networks(site: Site, releases: Releases) -> None:
@@ -77,9 +87,13 @@ def _pool_objects(deployment: Deployment, pool: Pool) -> Iterator[Object]:
             continue
         if component.name != NETWORKS:
             yield daemon_set(pool, component)
-        elif claim := rdma_claim(deployment, pool):
-            every_nic = {"deviceClassName": "mrdma.google.com", "allocationMode": "All"}
-            spec = {"spec": {"devices": {"requests": [{"name": "rdma", "exactly": every_nic}]}}}
+        elif claim := nic_claim(deployment, pool):
+            every_nic = {"deviceClassName": claim.device_class, "allocationMode": "All"}
+            spec = {"spec": {"devices": {"requests": [{"name": claim.name, "exactly": every_nic}]}}}
             yield resource(
-                "resource.k8s.io/v1", "ResourceClaimTemplate", claim, gke.NAMESPACE, spec=spec
+                "resource.k8s.io/v1",
+                "ResourceClaimTemplate",
+                claim.template,
+                gke.NAMESPACE,
+                spec=spec,
             )

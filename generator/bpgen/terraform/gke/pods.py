@@ -1,53 +1,14 @@
 """The Pod that takes one whole node of a pool, with its fabric and the cluster's storage."""
 
-import json
-from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any
 
-from bpgen.deployment import Deployment, Pool, gke
-from bpgen.deployment.gke_components import Component, pool_components
-from bpgen.terraform.gke.daemons import HOST_BIN
-from bpgen.terraform.gke.fabric import device_networks, rdma_claim
-from bpgen.terraform.gke.objects import Object, host_path, mounts
-from bpgen.terraform.gke.volumes import job_account
+from bpgen.deployment import Deployment, Pool, Volume, gke, gke_jobs
+from bpgen.terraform.gke.objects import Object, mounts
+from bpgen.terraform.gke.pod_fabric import HOST_LIBRARIES, PodParts, add_fabric, libraries
+from bpgen.terraform.gke.volumes import BUCKET_DRIVER, BUCKET_OPTIONS, job_account
 
-_NVIDIA = "/usr/local/nvidia"
-_LIBRARIES = [{"name": "LD_LIBRARY_PATH", "value": f"{_NVIDIA}/lib64"}]
-_HOST_LIBRARIES = ("nvidia", "gib")  # volumes that no job may write to
 _TPU_PORTS = (8080, 8431, 8471)  # multislice, metrics, and between the hosts of a slice
-_SIDECAR_COMMANDS = {
-    "tcpxo": [
-        "sh",
-        "-c",
-        "chmod +x /fts/entrypoint_rxdm_container.sh\n"
-        "exec /fts/entrypoint_rxdm_container.sh "
-        "--num_hops=2 --num_nics=8 --uid= --alsologtostderr\n",
-    ],
-    "tcpx": [
-        "/tcpgpudmarxd/build/app/tcpgpudmarxd",
-        *("--gpu_nic_preset", "a3vm", "--gpu_shmem_type", "fd", "--uds_path", "/run/tcpx"),
-        *("--setup_param", r"\"--verbose 128 2 0 \""),
-    ],
-}
-
-
-@dataclass
-class _Parts:
-    """What the fabric and the storage add to a Pod."""
-
-    annotations: dict[str, str] = field(default_factory=dict)
-    volumes: list[Object] = field(default_factory=list)
-    mounts: dict[str, str] = field(default_factory=dict)
-    claims: dict[str, str] = field(default_factory=dict)  # the template of each
-    sidecars: list[Object] = field(default_factory=list)
-
-    def mount(self, volume: Object, path: str) -> None:
-        self.volumes.append(volume)
-        self.mounts[volume["name"]] = path
-
-
-def nccl_plugin(deployment: Deployment, pool: Pool) -> Component | None:
-    return next((c for c in pool_components(deployment, pool).values() if c.plugin), None)
 
 
 def machine_tolerations(pool: Pool) -> list[Object]:
@@ -77,19 +38,24 @@ def pod_template(
     *,
     spans_slices: bool = False,
     storage: bool = True,
+    image_home: str | None = None,
     **spec: Any,
 ) -> Object:
-    """On NVL72 machines it claims the channel of the ComputeDomain that is named after `job`."""
-    machine, parts = pool.machine, _Parts()
-    _add_fabric(parts, deployment, pool, job)
+    """On NVL72 machines it claims the channel of the ComputeDomain that is named after `job`.
+
+    No volume is mounted over `image_home`, a folder that the image cannot do without.
+    """
+    machine, parts = pool.machine, PodParts()
+    on_host = spans_slices and gke_jobs.slices_use_host_network(deployment, pool)
+    add_fabric(parts, deployment, pool, job, container["image"])
     if storage:
-        _add_storage(parts, deployment)
+        _add_storage(parts, deployment, on_host, image_home)
     selector = _place(parts, deployment, pool, spans_slices)
     counted, per_node = gke.counted_resource(pool)
     main = {
         "name": "main",
         **container,
-        "env": _LIBRARIES if machine.kind == "gpu" else None,
+        "env": libraries(parts) if machine.kind == "gpu" else None,
         "ports": [{"containerPort": port} for port in _TPU_PORTS if machine.kind == "tpu"],
         "securityContext": {"capabilities": {"add": ["IPC_LOCK"]}}
         if _pins(deployment, pool)
@@ -103,19 +69,21 @@ def pod_template(
             "limits": {counted: per_node} if machine.accelerators else None,
             "claims": [{"name": name} for name in parts.claims],
         },
-        "volumeMounts": mounts(parts.mounts, _HOST_LIBRARIES),
+        "volumeMounts": mounts(parts.mounts, HOST_LIBRARIES),
     }
     return {
         "metadata": {"annotations": parts.annotations} if parts.annotations else None,
         "spec": {
             **spec,
+            "hostNetwork": on_host or None,
+            "dnsPolicy": "ClusterFirstWithHostNet" if on_host else None,
             "serviceAccountName": job_account(deployment) if storage else None,
             **scheduling(deployment, pool, **selector),
             "resourceClaims": [
                 {"name": name, "resourceClaimTemplateName": template}
                 for name, template in parts.claims.items()
             ],
-            "initContainers": parts.sidecars,
+            "initContainers": parts.init_containers,
             "containers": [main],
             "volumes": parts.volumes,
         },
@@ -124,10 +92,13 @@ def pod_template(
 
 def _pins(deployment: Deployment, pool: Pool) -> bool:
     """Whether the job locks memory for its NICs. Autopilot does not grant that."""
-    return bool(pool.machine.fabric) and not gke.is_autopilot(deployment)
+    machine = pool.machine
+    return bool(machine.fabric) and machine.kind != "tpu" and not gke.is_autopilot(deployment)
 
 
-def _place(parts: _Parts, deployment: Deployment, pool: Pool, spans_slices: bool) -> dict[str, str]:
+def _place(
+    parts: PodParts, deployment: Deployment, pool: Pool, spans_slices: bool
+) -> dict[str, str]:
     """Keeps a job's Pods together, and returns the node labels that this takes."""
     machine, selector = pool.machine, {}
     if gke.is_autopilot(deployment):
@@ -150,60 +121,24 @@ def _place(parts: _Parts, deployment: Deployment, pool: Pool, spans_slices: bool
     return selector
 
 
-def _add_fabric(parts: _Parts, deployment: Deployment, pool: Pool, job: str) -> None:
-    parts.mount({"name": "shm", "emptyDir": {"medium": "Memory"}}, "/dev/shm")
-    if networks := device_networks(deployment, pool):
-        names = {0: "default"} | {nic.position: name for name, nic in networks.items()}
-        lines = (json.dumps({"interfaceName": f"eth{n}", "network": names[n]}) for n in names)
-        parts.annotations["networking.gke.io/default-interface"] = "eth0"
-        parts.annotations["networking.gke.io/interfaces"] = "[" + ",\n ".join(lines) + "]\n"
-    if claim := rdma_claim(deployment, pool):
-        parts.claims["rdma"] = claim
-    if pool.machine.rack_nodes:
-        parts.claims["nvlink"] = f"{job}-nvlink"
-
-    plugin = nccl_plugin(deployment, pool)
-    if plugin and plugin.plugin == "gib":
-        parts.mount(host_path("nvidia", f"{HOST_BIN}/nvidia"), _NVIDIA)
-        parts.mount(host_path("gib", f"{HOST_BIN}/gib"), "/usr/local/gib")
-    elif plugin:
-        _add_sidecar(parts, pool, plugin)
-
-
-def _add_sidecar(parts: _Parts, pool: Pool, plugin: Component) -> None:
-    """TCPX and TCPXO receive into GPU memory that a daemon beside the job manages."""
-    name = f"{plugin.plugin}-daemon"
-    devices = [*(f"nvidia{n}" for n in range(pool.machine.accelerators)), "nvidiactl", "nvidia-uvm"]
-    paths = {"nvidia": f"{_NVIDIA}/lib64", "sys": "/hostsysfs", "proc-sys": "/hostprocsysfs"}
-    capabilities = ["NET_ADMIN"]
-    parts.mount(host_path("nvidia", f"{HOST_BIN}/nvidia/lib64"), paths["nvidia"])
-    parts.volumes += [host_path("sys", "/sys"), host_path("proc-sys", "/proc/sys")]
-    if plugin.plugin == "tcpxo":
-        devices.append("dmabuf_import_helper")
-        capabilities.append("NET_BIND_SERVICE")
-        parts.mount(host_path("apertures", "/dev/aperture_devices"), "/dev/aperture_devices")
-    else:
-        paths["socket"] = "/run/tcpx"
-        parts.mount({"name": "socket", "emptyDir": {}}, "/run/tcpx")
-    parts.annotations[f"devices.gke.io/container.{name}"] = "".join(
-        f"- path: /dev/{device}\n" for device in devices
-    )
-    parts.sidecars.append(
-        {
-            "name": name,
-            "image": plugin.sidecar_image,
-            "restartPolicy": "Always",  # so that it stops when the job does
-            "command": _SIDECAR_COMMANDS[str(plugin.plugin)],
-            "env": _LIBRARIES,
-            "securityContext": {"capabilities": {"add": capabilities}},
-            "volumeMounts": mounts(paths, _HOST_LIBRARIES),
-        }
-    )
-
-
-def _add_storage(parts: _Parts, deployment: Deployment) -> None:
+def _add_storage(
+    parts: PodParts, deployment: Deployment, on_host: bool, image_home: str | None
+) -> None:
     for volume in deployment.storage:
-        claim = {"claimName": volume.name}
-        parts.mount({"name": f"volume-{volume.name}", "persistentVolumeClaim": claim}, volume.mount)
+        hides_home = image_home and PurePosixPath(image_home).is_relative_to(volume.mount)
+        path = f"/volumes/{volume.name}" if hides_home else volume.mount
+        parts.mount({"name": f"volume-{volume.name}", **_source(volume, on_host)}, path)
         if volume.type == "bucket":
             parts.annotations["gke-gcsfuse/volumes"] = "true"
+
+
+def _source(volume: Volume, on_host: bool) -> Object:
+    if not (on_host and volume.type == "bucket"):
+        return {"persistentVolumeClaim": {"claimName": volume.name}}
+    # On the host's network, the bucket's claim would sign in as the node, which has no access.
+    attributes = {
+        "bucketName": volume.cloud_name,
+        "mountOptions": ",".join(BUCKET_OPTIONS),
+        "hostNetworkPodKSA": "true",
+    }
+    return {"csi": {"driver": BUCKET_DRIVER, "volumeAttributes": attributes}}

@@ -4,19 +4,21 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from bpgen import catalog
-from bpgen.deployment import Deployment, Pool, gke
+from bpgen.deployment import Deployment, Pool, gke, gke_jobs
 from bpgen.deployment.gke_components import pool_components
 from bpgen.terraform.gke.objects import Object, resource
-from bpgen.terraform.gke.pods import nccl_plugin, pod_template, scheduling
+from bpgen.terraform.gke.pod_fabric import nccl_plugin
+from bpgen.terraform.gke.pods import pod_template, scheduling
 from bpgen.terraform.site import Site
 from bpgen.terraform.templating import fill
 from bpgen.terraform.yaml import to_yaml
 
 _JOB_INDEX = "$JOB_COMPLETION_INDEX"
+_RAY_HOME = "/home/ray"  # Ray's images keep their Python there
 _PURPOSES = {
-    "nccl-test": "Measures NCCL's all-reduce bandwidth between two nodes.",
+    "nccl-test": "Measures NCCL's all-reduce bandwidth on two nodes, or on a pool's only node.",
     "job": "A small job that shows what a Pod on this pool needs. It takes no add-on.",
-    "jobset": "The sample job as a JobSet, on all slices of a TPU pool. It needs that add-on.",
+    "jobset": "The sample job as a JobSet, which can span TPU slices. It needs that add-on.",
     "leader-worker-set": "One replica across nodes, like a model server's. It runs until deleted.",
     "ray-cluster": "A Ray cluster; give it your own image. It holds its nodes until deleted.",
 }
@@ -49,27 +51,31 @@ class _Samples(NamedTuple):
     pool: Pool
 
     def nccl_test(self) -> Iterator[Object]:
-        name = f"{self.pool.name}-nccl-test"
+        name, nodes = f"{self.pool.name}-nccl-test", self._nodes
         needed = pool_components(self.deployment, self.pool).values()
         if tests := next((c for c in needed if c.test_image), None):
-            script = fill("gke/scripts/nccl_test.sh.j2", job=name, tests=tests.facts, **self._facts)
+            values = {"job": name, "nodes": nodes, "tests": tests.facts, **self._facts}
+            script = fill("gke/scripts/nccl_test.sh.j2", **values)
             container = {"image": tests.test_image, "command": ["bash", "-c", script]}
         else:
-            container = self._program("bandwidth", 2, f"{name}-0.{name}", _JOB_INDEX)
-        yield from self._indexed_job(name, 2, container, storage=False)
+            container = self._program("bandwidth", f"{name}-0.{name}", _JOB_INDEX)
+        yield from self._indexed_job(name, nodes, container, storage=False)
 
     def job(self) -> Iterator[Object]:
         name = f"{self.pool.name}-job"
-        container = self._program("sample", self._nodes, f"{name}-0.{name}", _JOB_INDEX)
+        container = self._program("sample", f"{name}-0.{name}", _JOB_INDEX)
         yield from self._indexed_job(name, self._nodes, container, storage=True)
 
     def jobset(self) -> Iterator[Object]:
         name, pool = f"{self.pool.name}-jobset", self.pool
-        container = self._program("sample", self._nodes, f"{name}-workers-0-0.{name}", _JOB_INDEX)
+        slices = gke_jobs.slices(pool)
+        nics = gke.netdev_nics(pool) if slices > 1 else 0
+        leader = f"{name}-workers-0-0.{name}"
+        container = self._program("sample", leader, _JOB_INDEX, slice_nics=nics)
         pod = self._pod(name, container, spans_slices=pool.multi_host, restartPolicy="Never")
         workers = {
             "name": "workers",
-            "replicas": len(pool.groups) if pool.multi_host else 1,
+            "replicas": slices,
             "template": {"spec": _gang(self._nodes, pod)},
         }
         spec = {"failurePolicy": {"maxRestarts": 2}, "replicatedJobs": [workers]}
@@ -82,9 +88,7 @@ class _Samples(NamedTuple):
 
     def leader_worker_set(self) -> Iterator[Object]:
         name = f"{self.pool.name}-lws"
-        container = self._program(
-            "sample", self._nodes, "$LWS_LEADER_ADDRESS", "$LWS_WORKER_INDEX", stays=True
-        )
+        container = self._program("sample", "$LWS_LEADER_ADDRESS", "$LWS_WORKER_INDEX", stays=True)
         group = {
             "size": self._nodes,
             "restartPolicy": "RecreateGroupOnPodRestart",
@@ -96,39 +100,42 @@ class _Samples(NamedTuple):
 
     def ray_cluster(self) -> Iterator[Object]:
         name, pool = f"{self.pool.name}-ray", self.pool
-        images = catalog.table("gke")["images"]["ray"]
-        # On Standard, Kueue would send the head to the pool's nodes in any case.
-        anywhere = gke.is_autopilot(self.deployment)
-        head = {
-            "name": "head",
-            "image": images["x86_64" if anywhere else pool.machine.arch],
-            "resources": {"requests": {"cpu": "1", "memory": "4Gi"}},
-        }
-        place = {} if anywhere else scheduling(self.deployment, pool)
+        worker = {"image": catalog.table("gke")["images"]["ray"][pool.machine.arch]}
+        if pool.machine.kind == "gpu":
+            # KubeRay appends `&& ray start` to this, in one shell.
+            worker["args"] = [fill("gke/scripts/nccl_env.sh.j2", **self._facts).rstrip()]
         replicas = self._nodes // pool.slice_hosts
         workers = {
             "groupName": "workers",
             **dict.fromkeys(("replicas", "minReplicas", "maxReplicas"), replicas),
             "numOfHosts": pool.slice_hosts,
             "rayStartParams": {},
-            "template": self._pod(name, {"image": images[pool.machine.arch]}),
+            "template": self._pod(name, worker, image_home=_RAY_HOME),
         }
-        spec = {
-            "headGroupSpec": {
-                "rayStartParams": {"num-cpus": "0"},
-                "template": {"spec": {**place, "containers": [head]}},
-            },
-            "workerGroupSpecs": [workers],
-        }
+        head = {"rayStartParams": {"num-cpus": "0"}, "template": {"spec": self._ray_head()}}
+        spec = {"headGroupSpec": head, "workerGroupSpecs": [workers]}
         yield from self._nvlink_domain(name, self._nodes)
         yield self._queued("ray.io/v1", "RayCluster", name, spec)
 
+    def _ray_head(self) -> Object:
+        images, machine = catalog.table("gke")["images"]["ray"], self.pool.machine
+        if gke.is_autopilot(self.deployment):
+            place, image, millicores, mebibytes = {}, images["x86_64"], 1000, 4096
+        else:
+            # Kueue would send it to the pool's nodes in any case, so it must fit beside a worker.
+            place, image = scheduling(self.deployment, self.pool), images[machine.arch]
+            millicores = min(1000, machine.vcpus * 100)
+            mebibytes = min(4096, (machine.memory_gb or machine.vcpus) * 128)
+        requests = {"cpu": f"{millicores}m", "memory": f"{mebibytes}Mi"}
+        if self.pool.capacity.queued:
+            # A request for nodes may hold one kind of Pod, and each that asks for this is in it.
+            requests.pop(gke.counted_resource(self.pool)[0], None)
+        head = {"name": "head", "image": image, "resources": {"requests": requests}}
+        return {**place, "containers": [head]}
+
     @property
     def _nodes(self) -> int:
-        """A whole TPU slice, else two nodes where the pool has them."""
-        if self.pool.machine.kind == "tpu":
-            return self.pool.slice_hosts
-        return 1 if self.pool.max_nodes == 1 else 2
+        return gke_jobs.nodes(self.pool)
 
     @property
     def _facts(self) -> dict[str, Any]:
@@ -136,20 +143,19 @@ class _Samples(NamedTuple):
         return {"machine": self.pool.machine, "plugin": component and component.plugin}
 
     def _program(
-        self, program: str, nodes: int, leader: str, rank: str, *, stays: bool = False
+        self, program: str, leader: str, rank: str, *, stays: bool = False, slice_nics: int = 0
     ) -> Object:
-        machine, images = self.pool.machine, catalog.table("gke")["images"]["job"]
         script = fill(
             "gke/scripts/job.sh.j2",
-            program=f"gke/scripts/{machine.kind}_{program}.py.j2",
-            nodes=nodes,
+            program=f"gke/scripts/{self.pool.machine.kind}_{program}.py.j2",
+            nodes=self._nodes,
             leader=leader,
             rank=rank,
             stays=stays,
+            slice_nics=slice_nics,
             **self._facts,
         )
-        image = self.pool.spec.job_image or images.get(machine.name) or images[machine.kind]
-        return {"image": image, "command": ["bash", "-c", script]}
+        return {"image": gke_jobs.image(self.pool), "command": ["bash", "-c", script]}
 
     def _pod(self, job: str, container: Object, **options: Any) -> Object:
         return pod_template(self.deployment, self.pool, job, container, **options)

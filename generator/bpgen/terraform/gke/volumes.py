@@ -11,6 +11,8 @@ from bpgen.terraform.site import Site
 from bpgen.terraform.storage import Store, grant_buckets
 
 HYPERDISK = "hyperdisk-balanced"
+BUCKET_DRIVER = "gcsfuse.csi.storage.gke.io"
+BUCKET_OPTIONS = ["implicit-dirs"]
 # The drivers ignore it, and a bound claim cannot change it, so it does not follow the real size.
 _NOMINAL_SIZE = {"storage": "1Ti"}
 
@@ -68,7 +70,7 @@ def _objects(volume: Volume, name: str) -> Iterator[Object]:
         "capacity": _NOMINAL_SIZE,
         "persistentVolumeReclaimPolicy": "Retain",
         "claimRef": {"namespace": gke.NAMESPACE, "name": volume.name},
-        "mountOptions": ["implicit-dirs"] if volume.type == "bucket" else None,
+        "mountOptions": BUCKET_OPTIONS if volume.type == "bucket" else None,
         "csi": _driver(volume),
     }
     yield resource("v1", "PersistentVolume", name, spec=backing)
@@ -78,7 +80,7 @@ def _objects(volume: Volume, name: str) -> Iterator[Object]:
 
 def _driver(volume: Volume) -> Object:
     if volume.type == "bucket":
-        return {"driver": "gcsfuse.csi.storage.gke.io", "volumeHandle": volume.cloud_name}
+        return {"driver": BUCKET_DRIVER, "volumeHandle": volume.cloud_name}
     instance, address = f"{volume.location}/{volume.cloud_name}", volume.address or "${address}"
     if volume.type == "filestore":
         return {
