@@ -21,10 +21,13 @@ class Rig(ExitStack):
     def terraform(self, folder, program="terraform"):
         """Initializes a root against the fake. Call it again after each render."""
         if not self.kubernetes and any(Path(folder).glob("modules/gke-*")):
-            skip_unless(crds.folder(), crds.MISSING)
-            self.kubernetes = self.enter_context(Kubernetes())
-            self.google.store.control_plane = self._control_plane
+            self.start_kubernetes()
         return Terraform(Path(folder), program, self.google.environment).init()
+
+    def start_kubernetes(self, *, for_pods=False):
+        skip_unless(crds.folder(), crds.MISSING)
+        self.kubernetes = self.enter_context(Kubernetes(for_pods=for_pods))
+        self.google.store.control_plane = self._control_plane
 
     def _control_plane(self):
         return self.kubernetes.ready().address, loopback.ca_file().read_bytes()

@@ -1,4 +1,4 @@
-"""A real kube-apiserver and etcd on loopback. No controller runs, and so no Pod does."""
+"""A real kube-apiserver and etcd on loopback, with a scheduler and controllers on request."""
 
 import gzip
 import http.client
@@ -15,12 +15,26 @@ from tests.rig.terraform import OFFLINE, offline_environment
 
 TOKEN = OFFLINE["GOOGLE_OAUTH_ACCESS_TOKEN"]  # Helm signs in with the caller's Google token
 START_SECONDS = 300
+# With no kubelet, nothing may mark a Node as not ready. GKE runs ExtendedResourceToleration.
+_ADMISSION_FOR_PODS = [
+    "--disable-admission-plugins=TaintNodesByCondition",
+    "--enable-admission-plugins=ExtendedResourceToleration",
+]
+_ADMISSION_ALONE = ["--disable-admission-plugins=ServiceAccount"]  # it waits for a controller
+_CONTROLLERS = [
+    *("daemonset-controller", "job-controller", "resourceclaim-controller"),
+    *("persistentvolume-binder-controller", "serviceaccount-controller"),
+    "resourcequota-controller",
+]
 
 
 class Kubernetes:
-    """Starts at once, in the background. `ready` waits for it."""
+    """Starts at once, in the background. `ready` waits for it.
 
-    def __init__(self):
+    One that is `for_pods` admits a Pod only after `start_controllers`.
+    """
+
+    def __init__(self, *, for_pods=False):
         self.port = loopback.free_port()
         self.address = f"{loopback.HOST}:{self.port}"
         self._scratch = tempfile.TemporaryDirectory(prefix="bpgen-kubernetes-")
@@ -56,7 +70,7 @@ class Kubernetes:
             "--service-account-signing-key-file=tls.key",
             "--service-cluster-ip-range=10.96.0.0/16",
             "--allow-privileged",
-            "--disable-admission-plugins=ServiceAccount",  # it waits for a controller
+            *(_ADMISSION_FOR_PODS if for_pods else _ADMISSION_ALONE),
         )
 
     def __enter__(self):
@@ -70,18 +84,62 @@ class Kubernetes:
 
     def ready(self, definitions=crds.BUILT_INTO_GKE):
         """Waits for the server, and installs the named sets of CRDs."""
-        deadline = time.monotonic() + START_SECONDS
-        while not self._answers():
-            alive = all(process.poll() is None for process in self._processes)
-            assert alive, (self._folder / "log").read_text()[-3000:]
-            assert time.monotonic() < deadline, "kube-apiserver did not start"
-            time.sleep(0.2)
+        self.wait_for(self._answers, "kube-apiserver to start")
         if wanted := sorted(set(definitions) - self._installed):
             manifest = "".join(f"---\n{text}\n" for name in wanted for text in crds.texts(name))
             self.kubectl("create", "--validate=false", "--filename=-", stdin=manifest)
             self.kubectl("wait", "crd", "--all", "--for=condition=Established", "--timeout=300s")
             self._installed.update(wanted)
         return self
+
+    def start_controllers(self):
+        """The real kube-scheduler, and the controllers that make Pods and what those need."""
+        server = {
+            "server": f"https://{self.address}",
+            "certificate-authority": str(loopback.ca_file()),
+        }
+        config = {
+            "clusters": [{"name": "rig", "cluster": server}],
+            "users": [{"name": "rig", "user": {"token": TOKEN}}],
+            "contexts": [{"name": "rig", "context": {"cluster": "rig", "user": "rig"}}],
+            "current-context": "rig",
+        }
+        (self._folder / "kubeconfig").write_text(json.dumps(config))
+        shared = ["--kubeconfig=kubeconfig", "--leader-elect=false", "--secure-port=0"]
+        shared += ["--kube-api-qps=500", "--kube-api-burst=500"]
+        self._start("kube-scheduler", *shared)
+        self._start(
+            "kube-controller-manager",
+            *shared,
+            f"--controllers={','.join(_CONTROLLERS)}",
+            "--pvclaimbinder-sync-period=1s",
+        )
+
+    def wait_for(self, condition, what):
+        """Polls until `condition` gives something true, and returns that."""
+        deadline = time.monotonic() + START_SECONDS
+        while not (result := condition()):
+            alive = all(process.poll() is None for process in self._processes)
+            assert alive, (self._folder / "log").read_text()[-3000:]
+            assert time.monotonic() < deadline, f"gave up waiting for {what}"
+            time.sleep(0.3)
+        return result
+
+    def request(self, method, path, body=None):
+        """One call to the API, which is far quicker than kubectl."""
+        status, answer = self._send(method, path, body)
+        assert status < 300, answer.decode()
+        return json.loads(answer)
+
+    def create(self, body):
+        """For the kinds whose plural is regular."""
+        version, namespace = body["apiVersion"], body["metadata"].get("namespace")
+        plural = body["kind"].lower() + ("es" if body["kind"].endswith("s") else "s")
+        return self.request("POST", collection(version, plural, namespace), body)
+
+    def items(self, version, plural, namespace=None):
+        found = self.request("GET", collection(version, plural, namespace))["items"]
+        return {item["metadata"]["name"]: item for item in found}
 
     def kubectl(self, *arguments, stdin=None, check=True):
         connection = [
@@ -127,12 +185,23 @@ class Kubernetes:
             )
 
     def _answers(self):
-        context = ssl.create_default_context(cafile=loopback.ca_file())
-        connection = http.client.HTTPSConnection(loopback.HOST, self.port, context=context)
         try:
-            connection.request("GET", "/readyz", headers={"Authorization": f"Bearer {TOKEN}"})
-            return connection.getresponse().status == 200
+            return self._send("GET", "/readyz")[0] == 200
         except OSError:
             return False
+
+    def _send(self, method, path, body=None):
+        context = ssl.create_default_context(cafile=loopback.ca_file())
+        connection = http.client.HTTPSConnection(loopback.HOST, self.port, context=context)
+        headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
+        try:
+            connection.request(method, path, body and json.dumps(body), headers)
+            response = connection.getresponse()
+            return response.status, response.read()
         finally:
             connection.close()
+
+
+def collection(version, plural, namespace=None):
+    root = f"/apis/{version}" if "/" in version else f"/api/{version}"
+    return f"{root}/namespaces/{namespace}/{plural}" if namespace else f"{root}/{plural}"

@@ -27,7 +27,7 @@ KITS = {
 }
 KIT_OF = {
     **dict.fromkeys(["terraform", "tofu"], "terraform"),
-    **dict.fromkeys(["kube-apiserver", "kube-controller-manager"], "kubernetes"),
+    **dict.fromkeys(["kube-apiserver", "kube-controller-manager", "kube-scheduler"], "kubernetes"),
     **dict.fromkeys(["kubectl", "helm", "etcd"], "kubernetes"),
     **dict.fromkeys(["tflint", "shellcheck", "actionlint"], "linters"),
     "packer": "packer",
