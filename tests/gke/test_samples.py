@@ -95,6 +95,13 @@ def test_no_other_jobset_uses_the_hosts_network(orchestrator, changes):
     assert "tcp_rmem" not in built.guide("test")
 
 
+def test_a_cluster_too_old_to_mount_buckets_there_keeps_off_the_hosts_network():
+    old = {"pools": {"p": SLICES}, "gke": {"version": "1.32", "release_channel": "extended"}}
+
+    assert "hostNetwork" in jobset_pod(build(**old))
+    assert "hostNetwork" not in jobset_pod(build(**old, storage={"data": {"type": "bucket"}}))
+
+
 @pytest.mark.parametrize("orchestrator", ["gke", "gke-autopilot"])
 def test_slices_claim_their_extra_nics(orchestrator):
     built = build(orchestrator=orchestrator, pools={"p": SLICES | {"extra_nics": True}})

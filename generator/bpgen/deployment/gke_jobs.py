@@ -27,4 +27,10 @@ def slices(pool: Pool) -> int:
 
 def slices_use_host_network(deployment: Deployment, pool: Pool) -> bool:
     """Google's advice between slices that have no NICs to claim. Autopilot does not allow it."""
-    return slices(pool) > 1 and not (gke.netdev_nics(pool) or gke.is_autopilot(deployment))
+    if slices(pool) == 1 or gke.netdev_nics(pool) or gke.is_autopilot(deployment):
+        return False
+    version = deployment.blueprint.gke.version
+    too_old = version and gke.is_older(
+        version, catalog.table("gke")["floors"]["host-network-buckets"]
+    )
+    return not (too_old and any(volume.type == "bucket" for volume in deployment.storage))
