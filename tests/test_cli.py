@@ -96,6 +96,9 @@ def test_a_mistake_in_an_override_points_at_the_override(tmp_path):
         (["validate"], 2, "Missing argument"),
         (["rendr"], 2, "No such command"),
         (["machines", "a4-highgpu8g"], 1, "did you mean `a4-highgpu-8g`"),
+        (["machines", "c4a-standard-8-lsd"], 1, "c4a-SHAPE-VCPUS"),
+        (["machines", "c4a-standard-8-lssd"], 0, "arm64"),
+        (["machines", "a3-ultragpu-8g"], 0, "us-east4-b"),
     ],
 )
 def test_exit_codes(arguments, code, words):

@@ -34,7 +34,7 @@ def unknown_machine(deployment: Deployment) -> Problems:
 
 def unknown_machine_at(path: KeyPath, name: str) -> Problems:
     if not catalog.find(name):
-        yield Problem(path, f"unknown machine {quoted(name)}", _cpu_hint(name) or _hint(name))
+        yield Problem(path, f"unknown machine {quoted(name)}", cpu_hint(name) or _hint(name))
 
 
 def _hint(name: str) -> str:
@@ -48,7 +48,7 @@ def _hint(name: str) -> str:
     return f"did you mean {either(map(quoted, meant))}?" if meant else "`bpgen machines` lists them"
 
 
-def _cpu_hint(name: str) -> str | None:
+def cpu_hint(name: str) -> str | None:
     """For what is named like a CPU machine, which a GPU machine would be no help with."""
     known, series = catalog.table("series"), name.partition("-")[0]
     ordinary = known["x86_64"] + known["arm64"]

@@ -6,6 +6,7 @@ from bpgen import catalog
 from bpgen.catalog import Machine
 from bpgen.cli.console import format_option, print_json, rich_console
 from bpgen.diagnostics import BpgenError
+from bpgen.rules.machines import cpu_hint
 from bpgen.wording import closest, quoted
 
 
@@ -18,11 +19,13 @@ def command(name: str | None, zone: str | None, output_format: str) -> None:
     known = catalog.machines()
     prefix = (name or "").lower()
     chosen = [m for m in known.values() if m.name.startswith(prefix) or m.family.startswith(prefix)]
+    # A whole name means that machine, though longer names start with it. JSON lists those too.
+    if (exact := catalog.find(prefix)) and (output_format != "json" or not chosen):
+        chosen = [exact]
     if not chosen:
         meant = closest(prefix, known)
-        raise BpgenError(
-            f"no machine matches {quoted(name)}" + (f"; did you mean `{meant}`?" if meant else "")
-        )
+        hint = cpu_hint(prefix) or (meant and f"did you mean `{meant}`?")
+        raise BpgenError(f"no machine matches {quoted(name)}" + (f"; {hint}" if hint else ""))
     if zone:
         chosen = [m for m in chosen if any(f"{z}-".startswith(f"{zone}-") for z in m.zones)]
 
