@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bpgen import catalog
 from bpgen.blueprint.gke import ReleaseChannel
 from bpgen.blueprint.pools import CustomImage, NamedPolicy
 from bpgen.catalog import Machine, Networking
+from bpgen.deployment.compute import boot_disks
 from bpgen.deployment.model import Deployment
 from bpgen.deployment.placement import WorkloadPolicy, workload_policy
 from bpgen.deployment.pools import Pool
@@ -130,8 +130,8 @@ def driver_version(pool: Pool) -> str:
 
 def required_boot_disk(machine: Machine) -> str | None:
     """GKE's default is a Persistent Disk, which the newest series cannot attach."""
-    is_new = machine.family in catalog.table("compute")["hyperdisk_only"]
-    return "hyperdisk-balanced" if is_new else None
+    takes = boot_disks(machine)
+    return takes[0] if takes and "pd-balanced" not in takes else None
 
 
 def node_labels(pool: Pool, settings: ClusterSettings) -> dict[str, str]:

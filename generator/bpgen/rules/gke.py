@@ -7,6 +7,7 @@ from bpgen import catalog
 from bpgen.blueprint.fields import KUBERNETES
 from bpgen.blueprint.pools import CustomImage
 from bpgen.deployment import Deployment, Pool, gke
+from bpgen.deployment.compute import boot_disks
 from bpgen.deployment.storage import lustre_volumes
 from bpgen.rules.machines import unknown_machine_at
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
@@ -248,8 +249,7 @@ def gke_system_pool(deployment: Deployment) -> Problems:
         yield Problem(
             path, f"{name} cannot run the cluster's own Pods", "use one like e2-standard-8"
         )
-    required = machine and gke.required_boot_disk(machine)
-    takes = [required] if required else machine.boot_disks if machine else ()
+    takes = boot_disks(machine) if machine else ()
     if takes and spec.boot_disk.type not in (None, *takes):
         message = f"{name} cannot boot from {spec.boot_disk.type}"
         yield Problem((*at, "boot_disk", "type"), message, f"use {either(takes)}")
