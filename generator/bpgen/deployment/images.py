@@ -65,6 +65,28 @@ def image_for(
     return Image(deployment.project, family, build=Build(base, machine.arch, machine.kind == "gpu"))
 
 
+def host_parts(machine: Machine) -> Mapping[str, str]:
+    """What its fabric needs on the host that no public image has. Most need nothing."""
+    parts: Mapping[str, str] = catalog.table("compute")["host_parts"].get(
+        machine.fabric and machine.fabric.id, {}
+    )
+    return parts
+
+
+def installs_host_parts(pool: Pool) -> bool:
+    """Whether bpgen can add those parts to the public image that the pool starts from."""
+    system, supported = pool_system(pool), host_parts(pool.machine).get("installed_on")
+    return bool(system and supported and system.startswith(supported))
+
+
+def pool_system(pool: Pool) -> str | None:
+    """The operating system that the pool asks for, or its machine's default. None if custom."""
+    wanted = pool.spec.image
+    if isinstance(wanted, CustomImage):
+        return None
+    return _system(pool.machine, wanted) if wanted else _set_of(pool.machine).get("default")
+
+
 def systems(machine: Machine) -> list[ImageWord]:
     """The words that `image` takes on this machine, newest first."""
     return list(_set_of(machine).get("systems", ()))

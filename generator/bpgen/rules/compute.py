@@ -6,6 +6,7 @@ from bpgen import catalog
 from bpgen.blueprint.fields import COMPUTE_ENGINE
 from bpgen.blueprint.pools import CustomImage
 from bpgen.deployment import Deployment, Pool, compute
+from bpgen.deployment.images import host_parts, installs_host_parts
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 
 
@@ -60,14 +61,12 @@ def group_too_large(_: Deployment, pool: Pool) -> Problems:
 @each_pool
 def host_parts_missing(deployment: Deployment, pool: Pool) -> Problems:
     """Some GPU networks need software on the host that no public image has."""
-    fabric = pool.machine.fabric
-    parts = fabric and catalog.table("compute")["host_parts"].get(fabric.id)
-    if parts and not isinstance(pool.spec.image, CustomImage):
-        message = (
-            f"{pool.machine.title} needs {parts}, which no public image has; "
-            "jobs across nodes will run without GPUDirect, far slower"
-        )
+    parts = host_parts(pool.machine)
+    if parts and not isinstance(pool.spec.image, CustomImage) and not installs_host_parts(pool):
+        message = f"{pool.machine.title} needs {parts['needs']}; {parts['without']}"
         fix = "give an `image: {project, family}` that has it, or use `orchestrator: gke`"
+        if system := parts.get("installed_on"):
+            fix = f"use `image: {system}`, where bpgen installs it"
         yield Problem(pool.at("image" if pool.spec.image else "machine"), message, fix)
 
 

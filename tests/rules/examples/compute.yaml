@@ -78,10 +78,10 @@
   fails: |
     orchestrator: slurm
     pools:
-      p: {machine: a3-megagpu-8g, nodes: 2, capacity: spot}
-  at: pools.p.machine
+      p: {machine: a3-megagpu-8g, nodes: 2, capacity: spot, image: rocky-9}
+  at: pools.p.image
   says: [dmabuf-import-helper]
-  fix: ["pools.p.image={project: acme-images, family: slurm-tcpxo}"]
+  fix: [pools.p.image=ubuntu]
 - rule: local-ssd-mount
   fails: |
     orchestrator: vms

@@ -10,7 +10,9 @@ from bpgen.terraform.storage import Store
 Metadata = Mapping[str, Expr | str | None]
 
 _BUILDERS = Path(__file__).parents[1]
-SHARED = ("compute/scripts/base.sh", "compute/scripts/packages.sh")
+# The parts that an image build needs too, and those that only a booting VM does.
+SHARED = tuple(f"compute/scripts/{name}.sh" for name in ("base", "packages", "gpudirect-packages"))
+_HOST = ("compute/scripts/gpudirect.sh", "compute/scripts/host.sh")
 
 
 def script(*parts: str) -> str:
@@ -22,7 +24,7 @@ def script(*parts: str) -> str:
 def boot_metadata(site: Site, name: str, *parts: str) -> Metadata:
     """Writes scripts/NAME.sh, and gives the metadata that every VM booting from it needs."""
     path = f"scripts/{name}.sh"
-    site.folder.write(path, script(*SHARED, "compute/scripts/host.sh", *parts))
+    site.folder.write(path, script(*SHARED, *_HOST, *parts))
     return {
         "startup-script": file(path),
         "enable-oslogin": "TRUE",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 
+from bpgen import catalog
 from bpgen.blueprint.pools import NamedPolicy
 from bpgen.deployment import Group, Nic, Pool, compute
 from bpgen.deployment.images import pool_image
@@ -11,8 +12,10 @@ from bpgen.terraform.compute.boot import Metadata
 from bpgen.terraform.foundation import add_workload_policy, subnetwork_id
 from bpgen.terraform.root import Expr, Module, file
 from bpgen.terraform.site import Site
+from bpgen.terraform.templating import fill
 
 _COMPUTE_API = "https://www.googleapis.com/compute/v1"
+_FABRICS_WITH_SETTINGS = ("tcpx", "tcpxo", "falcon")  # gIB brings a script of its own
 
 
 def add_groups(
@@ -39,9 +42,13 @@ def add_groups(
         "service_account": identity["email"],
         "labels": {**deployment.labels, **pool.spec.labels, "bpgen-pool": pool.name},
     }
+    plugin = catalog.table("compute")["nccl"].get(machine.collective, {})
     hardware = {
         "bpgen-gpus": str(machine.accelerators) if machine.kind == "gpu" else None,
         "bpgen-nccl-plugin": machine.collective,
+        "bpgen-nccl-plugin-image": plugin.get("plugin"),
+        "bpgen-nccl-daemon-image": plugin.get("daemon"),
+        "bpgen-fabric-settings": _fabric_settings(site, pool),
         "bpgen-user-script": _user_script(site, pool),
     }
     for group in pool.groups:
@@ -101,6 +108,15 @@ def _placement(site: Site, pool: Pool) -> dict[str, Expr | str]:
             name=deployment.cloud_name(pool.name, "compact"),
         )
     return {"kind": kind, "policy": module["self_link"]}
+
+
+def _fabric_settings(site: Site, pool: Pool) -> Expr | None:
+    fabric = pool.machine.fabric
+    if not fabric or fabric.id not in _FABRICS_WITH_SETTINGS:
+        return None
+    path = f"scripts/fabrics/{fabric.id}.sh"
+    site.folder.write(path, fill("compute/fabrics/settings.sh.j2", fabric=fabric.id))
+    return file(path)
 
 
 def _user_script(site: Site, pool: Pool) -> Expr | None:

@@ -2,11 +2,9 @@
 # Written by bpgen. Runs as root, and is safe to run again.
 set -euo pipefail
 
-# Tests set both of these, to run the script against a folder and a server of their own.
-ROOT=${BPGEN_ROOT:-}
-METADATA=http://${GCE_METADATA_HOST:-metadata.google.internal}/computeMetadata/v1/instance
-
-PATH=$PATH:$ROOT/usr/local/sbin:$ROOT/usr/local/bin:$ROOT/snap/bin
+METADATA=http://metadata.google.internal/computeMetadata/v1/instance
+PATH=$PATH:/usr/local/sbin:/usr/local/bin:/snap/bin
+export HOME=${HOME:-/root} # systemd sets none, and gcloud and Docker must agree on it
 
 log() { echo "bpgen: $*" >&2; }
 
@@ -29,22 +27,28 @@ retry() {
 
 # put PATH [MODE]: replaces a file with standard input, in one step.
 put() {
-  mkdir -p "$ROOT${1%/*}"
-  (umask 077 && cat >"$ROOT$1.new")
-  chmod "${2:-644}" "$ROOT$1.new"
-  mv "$ROOT$1.new" "$ROOT$1"
+  mkdir -p "${1%/*}"
+  (umask 077 && cat >"$1.new")
+  chmod "${2:-644}" "$1.new"
+  mv "$1.new" "$1"
 }
 
-# Prints nothing for a key that is not set, and fails if the server cannot say.
-metadata() {
+ask_metadata() {
   local reply
-  reply=$(curl --silent --show-error --noproxy '*' --retry 5 --max-time 10 \
+  reply=$(curl --silent --show-error --noproxy '*' --max-time 10 \
     --header 'Metadata-Flavor: Google' --write-out '%{http_code}' "$METADATA/$1") || return
   case ${reply: -3} in
     200) printf '%s' "${reply%???}" ;;
     404) ;;
     *) return 1 ;;
   esac
+}
+
+# Prints nothing for a key that is not set, and fails if the server does not answer for a minute.
+metadata() {
+  retry 12 ask_metadata "$1" && return
+  log "the metadata server gave no answer for $1"
+  return 1
 }
 
 setting() { metadata "attributes/bpgen-$1"; }

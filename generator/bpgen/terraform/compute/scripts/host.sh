@@ -2,12 +2,18 @@
 # Readies a VM for work: its NICs, local SSDs, shared storage and GPUs.
 
 LOCAL_SSD=/mnt/localssd
+GPUS=$(setting gpus)
+PLUGIN=$(setting nccl-plugin)
 
+# A NIC is up once its link is, and it has its IPv4 address if Google gave it one.
 nics_are_up() {
-  local links nics nic mac
-  links=$(ip -o link show up) && nics=$(metadata network-interfaces/) || return
+  local links addresses nics nic mac address
+  links=$(ip -o link show up) && addresses=$(ip -o address show) &&
+    nics=$(metadata network-interfaces/) || return
   for nic in $nics; do
-    mac=$(metadata "network-interfaces/${nic%/}/mac") && [[ $links == *"$mac"* ]] || return
+    mac=$(metadata "network-interfaces/${nic%/}/mac") && [[ $links == *"$mac"* ]] &&
+      address=$(metadata "network-interfaces/${nic%/}/ip") &&
+      [[ -z $address || $addresses == *" $address/"* ]] || return
   done
 }
 
@@ -16,19 +22,20 @@ wait_for_nics() { retry 36 nics_are_up; }
 # Local SSDs keep their data over a reboot, and come back blank on another host.
 mount_local_ssd() {
   local disks array=/dev/md/localssd
-  mapfile -t disks < <(compgen -G "$ROOT/dev/disk/by-id/google-local-nvme-ssd-*" | grep -v -e -part)
-  if ((${#disks[@]} == 0)) || mountpoint --quiet "$ROOT$LOCAL_SSD"; then return; fi
+  mapfile -t disks < <(compgen -G "/dev/disk/by-id/google-local-nvme-ssd-*" | grep -v -e -part)
+  if ((${#disks[@]} == 0)) || mountpoint --quiet "$LOCAL_SSD"; then return; fi
 
   has mdadm || install_packages mdadm
   if mdadm --examine "${disks[0]}" &>/dev/null; then
     mdadm --assemble --scan || true # fails if udev has already done it
   else
     mdadm --create "$array" --run --force --level=0 --raid-devices="${#disks[@]}" "${disks[@]}"
+    retry 12 test -e "$array" # udev makes it
     mkfs.ext4 -q -F -m 0 -L localssd "$array"
   fi
-  mkdir -p "$ROOT$LOCAL_SSD"
-  retry 6 mount -o discard,noatime LABEL=localssd "$ROOT$LOCAL_SSD"
-  chmod 1777 "$ROOT$LOCAL_SSD"
+  mkdir -p "$LOCAL_SSD"
+  retry 6 mount -o discard,noatime LABEL=localssd "$LOCAL_SSD"
+  chmod 1777 "$LOCAL_SSD"
 }
 
 mount_volume() {
@@ -48,16 +55,37 @@ mount_volumes() {
   local volumes type mount owner source share failed=0
   volumes=$(setting mounts)
   while read -r -u 3 type mount owner source share; do
-    if [[ -z $type ]] || mountpoint --quiet "$ROOT$mount"; then continue; fi
-    mkdir -p "$ROOT$mount"
-    if ! mount_volume "$type" "$ROOT$mount" "$source" "$share"; then
+    if [[ -z $type ]] || mountpoint --quiet "$mount"; then continue; fi
+    mkdir -p "$mount"
+    if ! mount_volume "$type" "$mount" "$source" "$share"; then
       log "could not mount $mount"
       failed=1
-    elif [[ $owner == new && $type != bucket && $mount != /home && -z $(ls -A "$ROOT$mount") ]]; then
-      chmod 1777 "$ROOT$mount" # a new file system belongs to root, and nobody else could use it
+    elif [[ $owner == new && $type != bucket && $mount != /home && -z $(ls -A "$mount") ]]; then
+      chmod 1777 "$mount" # a new file system belongs to root, and nobody else could use it
     fi
   done 3<<<"$volumes"
   return "$failed"
+}
+
+prepare_gpus() {
+  stop_automatic_upgrades
+  systemctl start nvidia-persistenced || log "this image has no nvidia-persistenced"
+  # Ubuntu starts that daemon with the mode off, and each job would then load the driver anew.
+  nvidia-smi --persistence-mode=1 >/dev/null || log "could not turn persistence mode on"
+  systemctl start nvidia-dcgm || log "this image has no DCGM"
+  case $PLUGIN in
+    gib) need_gib || log "could not install gIB, so NCCL will not use RDMA" ;;
+    tcpx*) prepare_gpudirect || log "no GPUDirect on this image, so jobs across nodes will be slow" ;;
+  esac
+}
+
+# MPI's settings go to every login shell. NCCL's depend on the job, so a job asks for them.
+write_fabric_settings() {
+  local settings
+  settings=$(setting fabric-settings)
+  [[ $settings ]] || return 0
+  put /etc/bpgen/fabric.sh <<<"$settings"
+  [[ $GPUS ]] || ln -sf /etc/bpgen/fabric.sh /etc/profile.d/bpgen-fabric.sh
 }
 
 prepare_host() {
@@ -65,14 +93,8 @@ prepare_host() {
 * - memlock unlimited
 * - nofile 1048576
 END
-  if [[ $(setting gpus) ]]; then
-    stop_automatic_upgrades
-    systemctl start nvidia-persistenced || log "this image has no nvidia-persistenced"
-    systemctl start nvidia-dcgm || log "this image has no DCGM"
-  fi
-  if [[ $(setting nccl-plugin) == gib ]]; then
-    need_gib || log "could not install gIB, so NCCL will not use RDMA"
-  fi
+  if [[ $GPUS ]]; then prepare_gpus; fi
+  write_fabric_settings
   mount_local_ssd
   mount_volumes
 }
@@ -80,7 +102,7 @@ END
 run_user_script() {
   local script=/var/lib/bpgen/user-script
   setting user-script | put "$script" 700
-  [[ -s $ROOT$script ]] || return 0
+  [[ -s $script ]] || return 0
   # Bash runs a file that has no #! line as a Bash script.
-  "$ROOT$script" || die "startup_script failed with status $?"
+  "$script" || die "startup_script failed with status $?"
 }

@@ -3,8 +3,8 @@
 
 GOOGLE_PACKAGES=https://packages.cloud.google.com
 
-os_release() { sed -n "s/^$1=\"\?\([^\"]*\)\"\?$/\1/p" "$ROOT/etc/os-release"; }
-uses_apt() { [[ -d $ROOT/etc/apt ]]; }
+os_release() { sed -n "s/^$1=\"\?\([^\"]*\)\"\?$/\1/p" /etc/os-release; }
+uses_apt() { [[ -d /etc/apt ]]; }
 
 rocky_release() {
   local version
@@ -14,16 +14,23 @@ rocky_release() {
 
 install_packages() {
   if uses_apt; then
+    # An upgrade may hold the lock at first boot, and needrestart could restart this very script.
     retry 12 apt-get update --quiet &&
-      DEBIAN_FRONTEND=noninteractive retry 12 apt-get install --quiet --yes "$@"
+      DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+        retry 12 apt-get install --quiet --yes --option DPkg::Lock::Timeout=600 "$@"
   else
     retry 3 dnf install --assumeyes "$@"
   fi
 }
 
+# add_apt_key NAME URL
+add_apt_key() {
+  curl --fail --silent --show-error --location --retry 5 "$2" | put "/etc/apt/keyrings/$1.asc"
+}
+
 # add_apt_source SUITE URL KEY_URL
 add_apt_source() {
-  curl --fail --silent --show-error --location --retry 5 "$3" | put "/etc/apt/keyrings/$1.asc" &&
+  add_apt_key "$1" "$3" &&
     put "/etc/apt/sources.list.d/$1.list" <<<"deb [signed-by=/etc/apt/keyrings/$1.asc] $2 $1 main"
 }
 
@@ -70,7 +77,7 @@ need_lustre() {
 }
 
 need_gib() {
-  [[ -d $ROOT/usr/local/gib ]] && return
+  [[ -d /usr/local/gib ]] && return
   if uses_apt; then
     add_apt_source gpudirect-gib-apt "$GOOGLE_PACKAGES/apt" "$GOOGLE_PACKAGES/apt/doc/apt-key.gpg"
   else

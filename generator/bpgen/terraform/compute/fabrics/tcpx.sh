@@ -1,0 +1,22 @@
+if [[ -d /run/tcpx && ${SLURM_JOB_NUM_NODES:-2} -gt 1 ]]; then
+  export GPUDIRECT_LIB=/var/lib/tcpx/lib64
+  export NCCL_NET=GPUDirectTCPX_v7 # by name, or NCCL may fall back to sockets without saying so
+  NCCL_SOCKET_IFNAME=$(nic_names 0)
+  IFS=, read -r nic1 nic2 nic3 nic4 <<<"$(nic_names {1..4})"
+  export NCCL_GPUDIRECTTCPX_CTRL_DEV=$NCCL_SOCKET_IFNAME
+  export NCCL_GPUDIRECTTCPX_SOCKET_IFNAME=$nic1,$nic2,$nic3,$nic4
+  # Each NIC's send and receive threads run on cores of its own socket.
+  export NCCL_GPUDIRECTTCPX_TX_BINDINGS="$nic1:8-21,112-125;$nic2:8-21,112-125;$nic3:60-73,164-177;$nic4:60-73,164-177"
+  export NCCL_GPUDIRECTTCPX_RX_BINDINGS="$nic1:22-35,126-139;$nic2:22-35,126-139;$nic3:74-87,178-191;$nic4:74-87,178-191"
+  export NCCL_GPUDIRECTTCPX_UNIX_CLIENT_PREFIX=/run/tcpx
+  export NCCL_GPUDIRECTTCPX_PROGRAM_FLOW_STEERING_WAIT_MICROS=500000
+  export NCCL_CROSS_NIC=0 NCCL_ALGO=Ring NCCL_PROTO=Simple NCCL_NET_GDR_LEVEL=PIX NCCL_P2P_PXN_LEVEL=0
+  export NCCL_SOCKET_NTHREADS=1 NCCL_NSOCKS_PERTHREAD=4 NCCL_BUFFSIZE=4194304
+  export NCCL_DYNAMIC_CHUNK_SIZE=524288 NCCL_P2P_NET_CHUNKSIZE=524288
+  export NCCL_P2P_PCI_CHUNKSIZE=524288 NCCL_P2P_NVL_CHUNKSIZE=1048576
+  export LD_LIBRARY_PATH=$GPUDIRECT_LIB${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+else
+  echo "Running without GPUDirect-TCPX." >&2
+  NCCL_SOCKET_IFNAME=$(nic_names {1..4})
+fi
+export NCCL_SOCKET_IFNAME
