@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from bpgen import catalog
 from bpgen.deployment import Group, Pool, slurm
 from bpgen.terraform.compute.boot import Metadata, boot_metadata
 from bpgen.terraform.compute.groups import add_groups, describe_groups
@@ -15,6 +14,8 @@ from bpgen.terraform.slurm.hosts import add_host, add_state
 from bpgen.terraform.slurm.images import add_image_build
 from bpgen.terraform.slurm.jobs import add_test_jobs
 from bpgen.terraform.storage import grant_buckets
+
+_ROLE_NEEDS = {"controller": "accounting", "login": "containers", "node": "containers"}
 
 
 def build(site: Site) -> None:
@@ -43,7 +44,7 @@ def build(site: Site) -> None:
     node = _boot(site, state, "node")
     for pool in deployment.pools:
         add_groups(site, pool, identity, partial(_node_metadata, node, pool))
-    add_image_build(site)
+    add_image_build(site, identity)
 
     site.root.output("controller", controller["name"], "The VM that runs slurmctld.")
     site.root.output("login_nodes", [host["name"] for host in logins], "Where people sign in.")
@@ -51,8 +52,9 @@ def build(site: Site) -> None:
 
 
 def _boot(site: Site, state: Module, role: str) -> Metadata:
+    parts = (f"slurm/scripts/{part}.sh" for part in ("daemons", _ROLE_NEEDS[role], role))
     return {
-        **boot_metadata(site, role, "slurm/scripts/daemons.sh", f"slurm/scripts/{role}.sh"),
+        **boot_metadata(site, role, *parts),
         "bpgen-slurm-controller": site.deployment.cloud_name("controller"),
         "bpgen-slurm-address": state["address"],
         "bpgen-slurm-key": state["key"],
@@ -60,15 +62,12 @@ def _boot(site: Site, state: Module, role: str) -> Metadata:
 
 
 def _node_metadata(shared: Metadata, pool: Pool, group: Group) -> Metadata:
-    plugin = catalog.table("compute")["nccl"].get(pool.machine.collective, {})
     rack = f"{slurm.RACKS}:{group.name}" if pool.machine.rack_nodes else None
     return {
         **shared,
         "bpgen-slurm-pool": pool.name,
         "bpgen-slurm-rack": rack,
         "bpgen-slurm-whole-nodes": "true" if slurm.whole_nodes(pool) else None,
-        "bpgen-nccl-plugin-image": plugin.get("plugin"),
-        "bpgen-nccl-daemon-image": plugin.get("daemon"),
     }
 
 

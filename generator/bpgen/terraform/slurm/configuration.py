@@ -1,6 +1,6 @@
 """Slurm's own files. They travel in the controller's metadata, which changes without a restart."""
 
-from bpgen.deployment import Deployment, compute, slurm
+from bpgen.deployment import Deployment, slurm
 from bpgen.terraform.compute.boot import Metadata, script
 from bpgen.terraform.root import file
 from bpgen.terraform.site import Site
@@ -23,7 +23,6 @@ def _files(deployment: Deployment, controller: str) -> dict[str, str]:
     assert deployment.network is not None
     values = {
         "deployment": deployment,
-        "compute": compute,
         "slurm": slurm,
         "controller": controller,
         "racks": [pool for pool in deployment.pools if pool.machine.rack_nodes],

@@ -1,11 +1,12 @@
 #!/bin/bash
 # What every Slurm VM needs: the key, the controller's address and a way to run daemons.
 
+CONTROLLER=$(setting slurm-controller)
 SELF=/usr/local/sbin/bpgen-slurm
 OLDEST_SLURM=2505 # the first whose nodes can report their own topology
 
 # Google's images and bpgen's builds install under /usr/local; distributions' packages do not.
-if [[ -x $ROOT/usr/local/sbin/slurmd ]]; then ETC=/usr/local/etc/slurm; else ETC=/etc/slurm; fi
+if [[ -x /usr/local/sbin/slurmd ]]; then ETC=/usr/local/etc/slurm; else ETC=/etc/slurm; fi
 
 check_slurm() {
   has slurmd || die "this image has no Slurm; see the README for images that do"
@@ -23,33 +24,40 @@ fetch_key() {
 
 prepare_slurm() {
   check_slurm
-  local controller address
-  controller=$(setting slurm-controller)
+  local address
   address=$(setting slurm-address)
-  sed -i '/# bpgen$/d' "$ROOT/etc/hosts"
-  echo "$address $controller # bpgen" >>"$ROOT/etc/hosts"
+  sed -i '/# bpgen$/d' /etc/hosts
+  echo "$address $CONTROLLER # bpgen" >>/etc/hosts
 
   # A new grant can take minutes to reach Secret Manager.
   retry 120 fetch_key "$(setting slurm-key)" || die "could not read the Slurm key"
-  mkdir -p "$ROOT/var/log/slurm"
-  chown slurm: "$ROOT$ETC/slurm.key" "$ROOT/var/log/slurm"
+  mkdir -p /var/log/slurm
+  chown slurm: "$ETC/slurm.key" /var/log/slurm
+
+  # gres.conf includes this file, so that each VM lists its own GPUs.
+  local gpu
+  for ((gpu = 0; gpu < ${GPUS:-0}; gpu++)); do
+    echo "Name=gpu File=/dev/nvidia$gpu"
+  done | put /etc/bpgen/gres.conf
 }
 
-# daemon NAME USER RUN_FOLDER [ARGUMENTS]. Never enabled: this script starts it once its storage is
-# mounted. One that is already running is left alone.
-daemon() {
+# write_unit NAME USER RUN_FOLDER TYPE ARGUMENTS. It is never enabled: this script starts it once its
+# storage is mounted. Each daemon is ordered after those that it needs, so that it stops before them.
+write_unit() {
+  local -A needs=([slurmdbd]=mariadb.service [slurmctld]=slurmdbd.service)
   systemctl disable "$1" 2>/dev/null || true
   put "/etc/systemd/system/$1.service" <<END
 [Unit]
 Description=Slurm's $1
+After=network-online.target remote-fs.target ${needs[$1]:-}
 StartLimitIntervalSec=0
 
 [Service]
-Type=notify
+Type=$4
 User=$2
 RuntimeDirectory=$3
 RuntimeDirectoryPreserve=yes
-ExecStart=$(command -v "$1") --systemd ${4:-}
+ExecStart=$(command -v "$1") $5
 ExecReload=/bin/kill -HUP \$MAINPID
 Restart=on-failure
 RestartSec=10
@@ -61,8 +69,10 @@ LimitMEMLOCK=infinity
 LimitSTACK=infinity
 END
   systemctl daemon-reload
-  retry 120 systemctl start "$1" || die "$1 did not start; see journalctl -u $1"
 }
+
+# One that is already running is left alone.
+start_daemon() { retry 120 systemctl start "$1" || die "$1 did not start; see journalctl -u $1"; }
 
 # Runs this script's `sync` from now on, every so many seconds.
 sync_every() {

@@ -2,8 +2,8 @@
 # Prolog and epilog: runs the daemons that a job's GPUs talk through. A failure drains the node.
 set -e
 
-IMEX=$ROOT/etc/nvidia-imex
-SOCKETS=/run/tcpx
+IMEX=/etc/nvidia-imex
+RECEIVER=gpudirect-receiver.service # written at boot, where GPUDirect works
 
 # wait_for SECONDS COMMAND...
 wait_for() {
@@ -18,7 +18,7 @@ wait_for() {
 imex_port_is_free() { [[ -z $(ss --no-header --tcp --all 'sport = :1101') ]]; }
 
 stop_imex() {
-  systemctl stop nvidia-imex
+  timeout 30 systemctl stop nvidia-imex || systemctl kill --signal=KILL nvidia-imex
   : >"$IMEX/nodes_config.cfg"
 }
 
@@ -32,30 +32,13 @@ start_imex() {
   systemctl start nvidia-imex
 }
 
-receiver_is_ready() {
-  [[ $(docker logs gpudirect-receiver 2>&1) == *"Buffer manager initialization complete"* ]]
-}
+has_imex() { [[ $RACK && -d $IMEX ]]; }
+has_receiver() { [[ -f /etc/systemd/system/$RECEIVER ]]; }
 
-start_receiver() {
-  local run=(docker run --detach --name gpudirect-receiver --privileged --network=host --gpus=all
-    --ulimit memlock=-1 --env LD_LIBRARY_PATH=/usr/lib/x86_64-linux-gnu)
-  if [[ $PLUGIN == tcpxo ]]; then
-    "${run[@]}" --volume /dev/dmabuf_import_helper:/dev/dmabuf_import_helper "$RECEIVE_DAEMON" \
-      --num_hops=2 --num_nics=8 --uid= --alsologtostderr
-    wait_for 120 receiver_is_ready
-  else
-    local map=/opt/tcpdirect_benchmark/gpu_rxq_configuration.textproto
-    "${run[@]}" --volume "$map:$map" --volume "$SOCKETS:$SOCKETS" \
-      --entrypoint /tcpgpudmarxd/build/app/tcpgpudmarxd "$RECEIVE_DAEMON" \
-      --gpu_nic_preset manual --gpu_nic_topology "$map" --gpu_shmem_type fd --uds_path "$SOCKETS"
-    sleep 10 # it gives no sign of being ready
-  fi
-}
-
-if [[ $RACK ]]; then stop_imex; fi
-if [[ $RECEIVE_DAEMON ]]; then docker rm --force gpudirect-receiver &>/dev/null || true; fi
+if has_imex; then stop_imex; fi
+if has_receiver; then systemctl stop "$RECEIVER"; fi
 
 if [[ $SLURM_SCRIPT_CONTEXT == prolog_slurmd ]]; then
-  if [[ $RACK ]]; then start_imex; fi
-  if [[ $RECEIVE_DAEMON && $SLURM_JOB_NUM_NODES -gt 1 ]]; then start_receiver; fi
+  if has_imex; then start_imex; fi
+  if has_receiver && ((SLURM_JOB_NUM_NODES > 1)); then systemctl start "$RECEIVER"; fi
 fi

@@ -2,9 +2,8 @@
 # Written by bpgen. slurmd runs this as root, with next to no environment.
 set -uo pipefail
 
-ROOT=${BPGEN_ROOT:-} # set by tests
-export PATH=$PATH:$ROOT/usr/local/bin:$ROOT/usr/sbin:$ROOT/usr/bin
+export PATH=$PATH:/usr/local/bin:/usr/sbin:/usr/bin
 
-# What the boot script found: NODE, GPUS, PLUGIN, RACK, WHOLE_NODES and RECEIVE_DAEMON.
+# What the boot script found: NODE, GPUS, RACK and WHOLE_NODES.
 # shellcheck source=/dev/null
-source "$ROOT/etc/bpgen/node.env"
+source /etc/bpgen/node.env

@@ -8,6 +8,8 @@ fi
 
 prepare_slurm
 prepare_host
-daemon sackd slurm slurm "--conf-server $(setting slurm-controller)"
+prepare_containers
+write_unit sackd slurm slurm notify "--systemd --conf-server $CONTROLLER"
+start_daemon sackd
 sync_every 60
 log "ready"

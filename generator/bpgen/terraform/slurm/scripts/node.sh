@@ -3,9 +3,9 @@
 
 NODE=$(metadata name)
 POOL=$(setting slurm-pool)
-GPUS=$(setting gpus)
-PLUGIN=$(setting nccl-plugin)
 RACK=$(setting slurm-rack)
+WHOLE_NODES=$(setting slurm-whole-nodes)
+JOB_MEMORY_PERCENT=95 # the rest is for slurmd and the storage clients
 
 # host_place JSON KEY. Google says where a VM sits only if it was placed densely.
 host_place() {
@@ -20,54 +20,37 @@ topology() {
   echo "${RACK:+$RACK,}tree:root:$block:$block-$(host_place "$host" 'sub[bB]lock')"
 }
 
-prepare_containers() {
-  local scratch=/var/tmp
-  if mountpoint --quiet "$ROOT$LOCAL_SSD"; then scratch=$LOCAL_SSD; fi
-  put /etc/enroot/enroot.conf <<END
-ENROOT_RUNTIME_PATH $scratch/enroot-\$(id -u)/runtime
-ENROOT_CACHE_PATH $scratch/enroot-\$(id -u)/cache
-ENROOT_DATA_PATH $scratch/enroot-\$(id -u)/data
-ENROOT_TEMP_PATH $scratch
-END
-  # Only Ubuntu 24.04 has this switch, which stops enroot from making user namespaces.
-  sysctl --quiet --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
-}
-
 gpus_are_up() { [[ $(nvidia-smi --list-gpus | grep -c '^GPU') -eq $GPUS ]]; }
 
-# GPUDirect-TCPXO reaches the NICs' memory through these PCI devices.
-prepare_tcpxo() {
-  modprobe import-helper || return
-  local device
-  for device in $(lspci -D -d 1ae0:0084 | cut -d' ' -f1); do
-    mountpoint --quiet "$ROOT/dev/aperture_devices/$device" && continue
-    mkdir -p "$ROOT/dev/aperture_devices/$device" &&
-      mount --bind "$ROOT/sys/bus/pci/devices/$device" "$ROOT/dev/aperture_devices/$device" &&
-      chmod a+rw "$ROOT/dev/aperture_devices/$device"/resource* || return
-  done
+# sackd fetches the controller's configuration each time that it starts.
+pool_is_configured() {
+  systemctl restart sackd && grep -q "^PartitionName=$POOL " /run/slurm/conf/slurm.conf &&
+    { [[ -z $RACK ]] || grep -q "block: ${RACK#*:}$" /run/slurm/conf/topology.yaml; }
 }
 
-prepare_tcpx() { [[ -f $ROOT/opt/tcpdirect_benchmark/gpu_rxq_configuration.textproto ]]; }
+# Slurm drains, for good, a node that names a rack which the controller has not loaded yet, and the
+# controller may hold a configuration back for as long as a job runs.
+wait_for_controller() {
+  write_unit sackd slurm slurm notify "--systemd --disable-reconfig --conf-server $CONTROLLER"
+  log "waiting for the controller to load pool $POOL"
+  until pool_is_configured; do sleep 15; done 2>/dev/null
+  systemctl stop sackd
+  rm -rf /run/slurm # slurmd makes its own
+}
 
-# Prints the receive daemon's image, if this host has what it needs.
-prepare_gpudirect() {
-  [[ $PLUGIN == tcpx* ]] || return 0
-  local daemon
-  daemon=$(setting nccl-daemon-image)
-  if {
-    "prepare_$PLUGIN" && systemctl start docker && retry 3 docker pull "$daemon" &&
-      retry 3 docker run --rm --volume /var/lib:/var/lib "$(setting nccl-plugin-image)" \
-        install --install-nccl
-  } >&2; then
-    echo "$daemon"
-  else
-    log "this image cannot run GPUDirect, so jobs across nodes will be slow"
-  fi
+start_slurmd() {
+  local memory place
+  memory=$(awk "/^MemTotal:/ { print int(\$2 / 1024 * $JOB_MEMORY_PERCENT / 100) }" /proc/meminfo)
+  place=$(topology)
+  mkdir -p /var/spool/slurmd
+  write_unit slurmd root slurm notify "--systemd -Z -N $NODE --conf-server $CONTROLLER \
+--conf \"Feature=$POOL${GPUS:+ Gres=gpu:$GPUS} RealMemory=$memory Topology=$place\""
+  start_daemon slurmd
 }
 
 is_known() { scontrol show node "$NODE" >/dev/null; }
 
-# Slurm keeps a returning node's old place and address, and a new rack's block can arrive late.
+# Slurm keeps a returning node's old place and address.
 report_place() {
   local place address
   place=$(topology) && address=$(metadata network-interfaces/0/ip) &&
@@ -78,8 +61,6 @@ if [[ ${1:-} == sync ]]; then
   record=$(scontrol --oneliner show node "$NODE" 2>&1) || true
   if [[ $record == *"not found"* ]]; then
     systemctl restart slurmd # the controller gave up on this node while it was out of reach
-  elif [[ $RACK && $record == NodeName=* && $record != *"$RACK,"* ]]; then
-    report_place
   fi
   mount_volumes
   exit
@@ -90,22 +71,19 @@ wait_for_nics || die "not every NIC came up"
 prepare_host
 prepare_containers
 if [[ $GPUS ]]; then retry 60 gpus_are_up || die "not all $GPUS GPUs came up"; fi
+[[ -z $RACK || -d /etc/nvidia-imex ]] || log "this image has no IMEX, so no NVLink between nodes"
 put /etc/bpgen/node.env <<END
 NODE=$NODE
 GPUS=$GPUS
-PLUGIN=$PLUGIN
 RACK=$RACK
-WHOLE_NODES=$(setting slurm-whole-nodes)
-RECEIVE_DAEMON=$(prepare_gpudirect)
+WHOLE_NODES=$WHOLE_NODES
 END
 run_user_script
 
-mkdir -p "$ROOT/var/spool/slurmd"
-place=$(topology)
-daemon slurmd root slurm "-Z -N $NODE --conf-server $(setting slurm-controller) \
---conf \"Feature=$POOL${GPUS:+ Gres=gpu:$GPUS} Topology=$place\""
+systemctl is-active --quiet slurmd || wait_for_controller
+start_slurmd
 sync_every 300
 retry 60 is_known || die "the controller does not list this node"
 retry 60 report_place || die "the controller refused this node's topology"
-"$ROOT/var/spool/slurmd/conf-cache/gpu-health.sh"
+/var/spool/slurmd/conf-cache/gpu-health.sh
 log "ready"
