@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 
 import bpgen
 from bpgen.cli import main
+from bpgen.terraform import compose
 from tests.rig.terraform import Terraform
 
 REPOSITORY = Path(__file__).parents[1]
@@ -51,6 +52,12 @@ def render(folder, blueprint, *overrides):
     """Renders a blueprint (a path, text or a dict) below `folder`, and returns its own folder."""
     path = blueprint if isinstance(blueprint, Path) else write_blueprint(folder, blueprint)
     return bpgen.write(bpgen.load(path, overrides=overrides), Path(folder) / "deployments")
+
+
+def composed(folder, blueprint, *overrides):
+    """The deployment's folder as data, with nothing synthesized or written."""
+    path = blueprint if isinstance(blueprint, Path) else write_blueprint(folder, blueprint)
+    return compose(bpgen.load(path, overrides=overrides))
 
 
 def plan(folder, blueprint, *overrides, program="terraform"):

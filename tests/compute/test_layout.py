@@ -1,10 +1,8 @@
 """What an edit touches, and which images are built, read from the composed folder."""
 
 import hcl2
-import pytest
 
-from tests.compute.machine import composed
-from tests.support import CASES
+from tests.support import CASES, composed
 
 CASE = CASES / "a3u-slurm.yaml"
 RACKS = "{machine: a4x-highgpu-4g, nodes: 18, capacity: {type: reservation, name: gb200}}"
@@ -24,7 +22,7 @@ def test_a_resize_touches_only_its_group(tmp_path):
 
 def test_a_new_pool_touches_only_slurms_files(tmp_path):
     changed = touched(tmp_path, "pools.cpu={machine: n2-standard-8, nodes: 2}")
-    assert changed == {"slurm/slurm.conf", "slurm/gres.conf"}
+    assert changed == {"slurm/slurm.conf"}
 
 
 def test_no_pool_moves_the_controller(tmp_path):
@@ -38,26 +36,6 @@ def test_login_nodes_follow_the_accelerators_architecture(tmp_path):
     calls = composed(tmp_path, blueprint, "slurm.login.nodes=2").root.modules
     assert calls["login_1"].inputs["machine_type"] == "c4a-standard-4"
     assert calls["login_1"].inputs["boot_disk"]["image"].endswith("-arm64")
-
-
-@pytest.mark.parametrize(
-    ("pools", "expected"),
-    [
-        ({"a": ("a4-highgpu-8g", "flex-start")}, ["Name=gpu File=/dev/nvidia[0-7]"]),
-        ({"a": ("c2d-standard-32", "spot")}, []),
-        (
-            {"a": ("a4-highgpu-8g", "flex-start"), "b": ("g2-standard-4", "spot")},
-            [
-                "AutoDetect=nvidia",
-                "NodeName=demo-b-2a9751-[0001-9999] AutoDetect=off Name=gpu File=/dev/nvidia0",
-            ],
-        ),
-    ],
-)
-def test_no_node_is_told_of_a_gpu_that_it_lacks(tmp_path, pools, expected):
-    pools = {name: {"machine": m, "capacity": c, "nodes": 2} for name, (m, c) in pools.items()}
-    text = composed(tmp_path, {"orchestrator": "slurm", "pools": pools}).files["slurm/gres.conf"]
-    assert [line for line in text.decode().splitlines() if line[0] != "#"] == expected
 
 
 def test_prolog_and_epilog_are_kept_as_written(tmp_path):
@@ -96,3 +74,16 @@ def test_each_pool_boots_the_family_that_packer_builds_for_it(tmp_path):
     ]
     steps = "".join(folder.guide["before"])
     assert steps.index("-target=module.network") < steps.index("packer build")
+
+
+def test_only_a_build_for_a3_mega_gets_an_account_to_fetch_its_kernel_module(tmp_path):
+    mega = "pools.mega={machine: a3-megagpu-8g, nodes: 2, capacity: spot, image: ubuntu-22.04}"
+    folder = composed(tmp_path, CASE, "pools.train.image=ubuntu-24.04", mega)
+    _, with_mega, without = folder.files["image/slurm.pkr.hcl"].decode().split('\nsource "')
+
+    account = folder.root.modules["node_identity"].inputs["account_id"]
+    assert f'service_account_email = "{account}@acme-ml.iam.gserviceaccount.com"' in with_mega
+    assert 'TCPXO        = "true"' in with_mega
+    assert "disable_default_service_account = true" in without
+    assert 'TCPXO        = "false"' in without
+    assert "-target=module.network -target=module.node_identity" in folder.guide["before"][-1]

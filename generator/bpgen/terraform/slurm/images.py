@@ -2,25 +2,33 @@
 
 from bpgen import catalog
 from bpgen.deployment.compute import disk_type
-from bpgen.deployment.images import pool_image
+from bpgen.deployment.images import installs_host_parts, pool_image
 from bpgen.terraform.compute.boot import SHARED, script
+from bpgen.terraform.root import Module
 from bpgen.terraform.site import Site
 from bpgen.terraform.templating import fill
 
 
-def add_image_build(site: Site) -> None:
+def add_image_build(site: Site, identity: Module) -> None:
     deployment, facts = site.deployment, catalog.table("compute")
-    used = (pool_image(deployment, pool) for pool in deployment.pools)
-    images = sorted({image for image in used if image and image.build}, key=str)
+    used = [(pool, pool_image(deployment, pool)) for pool in deployment.pools]
+    images = sorted({image for _, image in used if image and image.build}, key=str)
     if not images:
         return
+    # TCPXO's kernel module is in a repository that wants a service account's token.
+    with_tcpxo = {image for pool, image in used if image in images and installs_host_parts(pool)}
+    first = [site.foundation.network or site.foundation.services]
+    if with_tcpxo:
+        first.append(identity)
     values = {
         "deployment": deployment,
         "images": images,
         "recipe": facts["build"],
         "builders": {arch: catalog.find(m) for arch, m in facts["machines"]["builder"].items()},
         "disk_type": disk_type,
-        "first": (site.foundation.network or site.foundation.services).name,
+        "with_tcpxo": with_tcpxo,
+        "account": identity.inputs["account_id"],
+        "first": [module.name for module in first],
     }
     site.folder.write("image/slurm.pkr.hcl", fill("slurm/packer/slurm.pkr.hcl.j2", **values))
     site.folder.write("image/install.sh", script(*SHARED, "slurm/packer/install.sh"))
