@@ -228,7 +228,7 @@ def built(tmp_path_factory):
 
 def test_every_generated_script_passes_shellcheck(vms_folder, built):
     scripts = [*vms_folder.rglob("*.sh"), *built.rglob("*.sh"), *built.rglob("*.sbatch")]
-    assert len(scripts) == 14
+    assert len(scripts) == 20
     result = subprocess.run([tools.program("shellcheck"), *scripts], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")
 
