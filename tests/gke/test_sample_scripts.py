@@ -123,6 +123,25 @@ def test_ray_workers_start_with_nccls_settings(built, tmp_path, pool, sourced, e
     assert expected in result.stdout.splitlines()
 
 
+@pytest.mark.parametrize("machine", ["a4x-highgpu-4g", "a4x-maxgpu-4g-metal"])
+def test_nvidias_image_uses_its_own_nccl_and_gib(tmp_path, machine):
+    container = build(pools={"p": reserved(machine, "r")}).pod("p")["spec"]["containers"][0]
+    *shell, script = container["command"]
+    plugin = tmp_path / "opt/gcp/nccl-plugins/lib64/libnccl-net-gcp.so"
+    plugin.parent.mkdir(parents=True)
+    plugin.touch()
+    script = script.replace(" /tmp/", " ./").replace("-e /opt/", f"-e {tmp_path}/opt/")
+    environment = {each["name"]: each["value"] for each in container["env"]}
+    environment["NCCL_NET_PLUGIN"] = "spcx"  # the image's own default
+
+    result = run(tmp_path, [*shell, script], environment=environment, torchrun="env")
+
+    shown = dict(line.partition("=")[::2] for line in result.stdout.splitlines())
+    assert shown["NCCL_NET_PLUGIN"] == shown["NCCL_ENV_PLUGIN"] == "gcp"
+    _, own, node, *_ = shown["LD_LIBRARY_PATH"].split(":")
+    assert (own.endswith("-linux-gnu"), node) == (True, "/usr/local/nvidia/lib64")
+
+
 def test_the_nccl_test_of_a_single_node_waits_for_no_other(built, tmp_path):
     command = built.pod("high", "nccl-test")["spec"]["containers"][0]["command"]
     programs = {"service": "", "ssh": "kill $PPID", "mpirun": 'echo "$@"'}
