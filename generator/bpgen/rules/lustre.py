@@ -3,9 +3,9 @@
 import re
 
 from bpgen import catalog
-from bpgen.blueprint.fields import KUBERNETES, WITH_NETWORK
+from bpgen.blueprint.fields import COMPUTE_ENGINE, KUBERNETES, WITH_NETWORK
 from bpgen.blueprint.pools import CustomImage
-from bpgen.deployment import Deployment, Pool, Volume, gke
+from bpgen.deployment import Deployment, Pool, Volume, gke, images
 from bpgen.deployment.storage import lustre_volumes
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import both
@@ -69,3 +69,22 @@ def lustre_driver(deployment: Deployment, pool: Pool) -> Problems:
         message = f"pool `{pool.name}` can mount {volumes} only from GKE {floor}"
         fix = f'set `gke.version` to "{gke.minor(floor)}" or later'
         yield Problem(path, message, fix + ", or use `image: cos`" * (image == "ubuntu"))
+
+
+@rule("lustre-client", warns=True, only=COMPUTE_ENGINE)
+@each_pool
+def lustre_client(deployment: Deployment, pool: Pool) -> Problems:
+    """Google publishes Lustre's client for only some operating systems on each architecture."""
+    facts = catalog.table("storage")["lustre"]
+    image, system = images.pool_image(deployment, pool), images.pool_system(pool)
+    if not (lustre_volumes(deployment.storage) and image and system):
+        return
+    listed = facts["client_systems"][pool.machine.arch]
+    if system not in listed and image.project != facts["client_built_in"]:
+        message = (
+            f"no Lustre client is known for {system} on {pool.machine.arch}, "
+            f"so the VMs of pool `{pool.name}` may not finish booting"
+        )
+        usable = [word for word in images.systems(pool.machine) if word in listed]
+        fix = f"use `image: {usable[0]}`" if usable else "use Filestore or a bucket"
+        yield Problem(pool.at("image" if pool.spec.image else "machine"), message, fix)

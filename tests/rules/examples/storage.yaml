@@ -26,3 +26,13 @@
   at: pools.p.image
   says: [1.36.0-gke.3302001]
   fix: ['gke.version="1.36"']
+- rule: lustre-client
+  fails: |
+    orchestrator: vms
+    pools:
+      p: {machine: g2-standard-8, nodes: 2}
+    storage:
+      data: {type: lustre}
+  at: pools.p.machine
+  says: [ubuntu-24.04, x86_64]
+  fix: [pools.p.image=ubuntu-22.04]
