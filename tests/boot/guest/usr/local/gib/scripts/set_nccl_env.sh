@@ -1,0 +1,1 @@
+# Stands for the gIB plugin, which Google's images have.

@@ -1,0 +1,57 @@
+"""The cluster of examples/slurm.yaml, with its controller and login node running."""
+
+import re
+from contextlib import suppress
+
+from tests.boot.machine import eventually
+from tests.support import EXAMPLES
+
+EXAMPLE = EXAMPLES / "slurm.yaml"
+USER = "researcher"
+
+
+def racks(nodes):
+    """An NVL72 pool. Its name sorts after `train`, so the login node keeps its architecture."""
+    reservation = "{type: reservation, name: gb200}"
+    return f"pools.xl={{machine: a4x-highgpu-4g, nodes: {nodes}, capacity: {reservation}}}"
+
+
+def seed_reservations(lab):
+    lab.google.seed_reservation("b200-research", "a4-highgpu-8g", 32)
+    lab.google.seed_reservation("gb200", "a4x-highgpu-4g", 36)
+
+
+class Cluster:
+    def __init__(self, lab):
+        self.lab = lab
+        seed_reservations(lab)
+        lab.apply(EXAMPLE)
+        self.controller = lab.boot("controller")
+        self.login = lab.boot("login")
+        self.login.run(f"install -d -o {USER} /home/{USER}")  # as OS Login does
+
+    def run(self, command):
+        """As an ordinary user on the login node."""
+        return self.login.run(f"cd && {command}", USER)
+
+    def edit(self, *overrides):
+        change = self.lab.apply(EXAMPLE, *overrides)
+        assert not [name for name in change.deleted if "compute.instances " in name]
+
+    def restart_controller(self):
+        self.controller.crash()
+        self.lab.power_on(self.controller).start_script().wait_until_ready()
+
+    def partitions(self):
+        return sorted(self.run("sinfo --noheader --format='%P %D %G'").splitlines())
+
+    def wait_for(self, command, expected):
+        """If it never shows that, the failure says what it does show."""
+        with suppress(AssertionError):
+            eventually(lambda: self.login.attempt(command, USER)[1].strip() == expected, "", 300)
+            return
+        assert self.run(command).strip() == expected
+
+    def errors(self):
+        log = self.controller.run("cat /var/log/slurm/slurmctld.log /var/log/slurm/slurmdbd.log")
+        return re.findall(r"(?:error|fatal): .*", log)
