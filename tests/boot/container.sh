@@ -1,6 +1,7 @@
 #!/bin/bash
 # container.sh IMAGE FOLDER SHARED OPTION...: becomes systemd, as the first process of new namespaces.
 set -euo pipefail
+PATH=/usr/sbin:/usr/bin:/sbin:/bin # right on both sides of pivot_root
 image=$1 folder=$2 shared=$3
 shift 3
 
