@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 
@@ -234,7 +233,7 @@ def test_key_order_and_folder_change_no_byte(orchestrator, tmp_path):
 
     files = bpgen.render(bpgen.load(first))
     assert files == bpgen.render(bpgen.load(second))
-    for place in (tmp_path, REPOSITORY, shutil.which("node")):
+    for place in (tmp_path, REPOSITORY, os.environ["JSII_NODE"]):
         assert not any(str(place).encode() in content for content in files.values())
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from functools import cache
 
+from bpgen.cdk import find_node
 from tests.rig import loopback
 from tests.rig.terraform import offline_environment
 from tests.support import REPOSITORY, skip_unless
@@ -26,7 +27,7 @@ def render(blueprint, output):
     result = subprocess.run(
         [sys.executable, "-m", "bpgen", "render", blueprint, "--output", output],
         cwd=checkout() / "generator",  # `-m` looks here before it looks at what is installed
-        env=offline_environment(),
+        env=offline_environment(JSII_NODE=find_node()),
         capture_output=True,
         text=True,
     )
