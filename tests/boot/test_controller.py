@@ -44,6 +44,12 @@ def test_the_example_boots(cluster):
     assert cluster.run("stat --format=%a /home /checkpoints").split() == ["755", "777"]
 
 
+def test_a_new_controller_survives_a_crash(cluster):
+    cluster.restart_controller()
+    assert cluster.partitions() == ["cpu 0 (null)", "train* 0 (null)"]
+    assert [error for error in cluster.errors() if error.startswith("fatal")] == []
+
+
 def test_the_key_is_only_slurms_and_in_no_log(cluster):
     for host in (cluster.controller, cluster.login):
         assert host.run("stat --format='%U %a' /etc/slurm/slurm.key") == "slurm 600\n"

@@ -61,6 +61,13 @@ start_controller() {
   install_config "$LOADED"
   write_unit slurmctld slurm slurmctld notify --systemd
   start_daemon slurmctld
+  # A new slurmctld writes some of its state only after five minutes, or when it stops. Without
+  # those files it would never start again after a crash.
+  if [[ ! -e $STATE/slurmctld/assoc_usage ]]; then
+    retry 12 scontrol ping >/dev/null
+    systemctl stop slurmctld
+    start_daemon slurmctld
+  fi
 }
 
 reconfigure() {
