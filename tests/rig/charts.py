@@ -3,11 +3,11 @@
 import io
 import json
 import tarfile
-import threading
 from functools import cache
 from pathlib import Path
 
 from tests.rig import crds, loopback
+from tests.rig.once import once
 
 # Each chart's CRDs, and where the real chart keeps them. Helm uninstalls only those in templates/.
 CHARTS = {
@@ -17,18 +17,12 @@ CHARTS = {
     "nvidia-dra-driver-gpu": ("dra-driver", "crds"),
 }
 _published = set()
-_starting = threading.Lock()
 
 
+@once
 def url():
     """What to give as `gke.chart_repository`."""
-    with _starting:  # scenarios run side by side, and each must keep seeing one address
-        return _server().url
-
-
-@cache
-def _server():
-    return loopback.serve(_Handler)
+    return loopback.serve(_Handler).url
 
 
 def mirror(folder):

@@ -7,17 +7,18 @@ import ssl
 import sys
 import tempfile
 import threading
-from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import trustme
 
+from tests.rig.once import once
+
 HOST = "127.0.0.1"
 AUTHORITY = trustme.CA()
 
 
-@cache
+@once
 def scratch():
     """A folder that lasts as long as this process."""
     folder = tempfile.mkdtemp(prefix="bpgen-rig-")
@@ -25,7 +26,7 @@ def scratch():
     return Path(folder)
 
 
-@cache
+@once
 def ca_file():
     path = scratch() / "ca.pem"
     AUTHORITY.cert_pem.write_to_path(path)

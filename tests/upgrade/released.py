@@ -2,22 +2,22 @@
 
 import subprocess
 import sys
-from functools import cache
 
 from bpgen.cdk import find_node
 from tests.rig import loopback
+from tests.rig.once import once
 from tests.rig.terraform import offline_environment
 from tests.support import REPOSITORY, skip_unless
 
 COMMIT = "de3d1ba"  # 0.1.0
 
 
-@cache
+@once
 def checkout():
     archive = subprocess.run(["git", "archive", COMMIT], cwd=REPOSITORY, capture_output=True)
     skip_unless(archive.returncode == 0, f"needs a clone whose history has {COMMIT}")
     folder = loopback.scratch() / COMMIT
-    folder.mkdir(exist_ok=True)
+    folder.mkdir()
     subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
     return folder
 
