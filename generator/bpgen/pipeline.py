@@ -20,8 +20,8 @@ from bpgen.diagnostics import (
 )
 from bpgen.policy import Member, Policy, check_fleet, judge, policy_of, read_policy
 from bpgen.project import Assembly, Workspace, assemble
+from bpgen.project.memoized import Memoized
 from bpgen.project.modules import with_module_files
-from bpgen.project.once import Once
 from bpgen.source import Document
 from bpgen.source.discovery import find_blueprints
 
@@ -90,8 +90,8 @@ class _Run:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.workspace = Workspace()
-        self.given_policy = Once(read_policy)
-        self.project_policy = Once(lambda file: policy_of(self.workspace.settings(file)))
+        self.given_policy = Memoized(read_policy)
+        self.project_policy = Memoized(lambda file: policy_of(self.workspace.settings(file)))
         self.fleet: list[Member] = []
 
     def check(self, path: Path) -> Checked:
@@ -144,6 +144,6 @@ def _is_consequence(finding: Finding, parsed: Parsed[Blueprint]) -> bool:
     """Whether it follows from a mistake that is already reported."""
     lost_workload = any(path[:1] == ("workload",) for path in parsed.left_out)
     is_advised = finding.path[:1] in (("pools",), ("zone",))
-    if ("orchestrator",) in parsed.left_out and rules.turns_on_orchestrator(finding.code):
+    if ("orchestrator",) in parsed.left_out and rules.is_orchestrator_specific(finding.code):
         return True
     return (lost_workload and is_advised) or parsed.follows_from_a_mistake(finding)

@@ -4,11 +4,11 @@ import difflib
 from collections.abc import Iterable
 
 
-def either(items: Iterable[object]) -> str:
+def join_or(items: Iterable[object]) -> str:
     return _series(items, "or")
 
 
-def both(items: Iterable[object]) -> str:
+def join_and(items: Iterable[object]) -> str:
     return _series(items, "and")
 
 

@@ -8,7 +8,7 @@ from bpgen.blueprint.fields import ONLY
 from scripts.pages import page, table
 
 _KINDS = {"string": "text", "integer": "number", "boolean": "true or false", "object": "mapping"}
-_MOST_WORDS = 8
+_MAX_WORDS = 8
 
 
 def files() -> dict[str, str]:
@@ -48,7 +48,7 @@ def _kind(node: schema.Schema) -> str:
         return "; or ".join(dict.fromkeys(_kind(branch) for branch in node["anyOf"]))
     words = node.get("enum") or ([node["const"]] if "const" in node else [])
     if words:
-        return ", ".join(f"`{word}`" for word in words) if len(words) <= _MOST_WORDS else "text"
+        return ", ".join(f"`{word}`" for word in words) if len(words) <= _MAX_WORDS else "text"
     if node.get("type") == "array":
         return f"list of {_kind(node['items'])}"
     if "examples" in node:

@@ -7,7 +7,7 @@ from ruamel.yaml import YAML
 
 import bpgen
 from bpgen.terraform import compose
-from bpgen.terraform.folder import Folder
+from bpgen.terraform.folder import DeploymentFolder
 from tests.support import write_blueprint
 
 ADDONS = ["kueue", "jobset", "leader-worker-set", "ray"]
@@ -39,7 +39,7 @@ def documents(text):
 
 @dataclass
 class Built:
-    folder: Folder
+    folder: DeploymentFolder
 
     def text(self, path):
         return self.folder.files[path].decode()

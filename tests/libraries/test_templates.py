@@ -149,7 +149,7 @@ def test_a_chain_has_an_end(files):
 
 
 def test_a_large_value_cannot_be_handed_round_for_free(files, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_WORK", 10_000)
+    monkeypatch.setattr(limits, "MAX_WORK", 10_000)
     for index in range(5):
         files.write(f"{index}.yaml", "extends: ./base.yaml\nparameters: {p: {}}")
     files.team(f"with: {{p: {[1] * 100}}}", "./0.yaml")

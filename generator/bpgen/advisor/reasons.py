@@ -11,7 +11,7 @@ from bpgen.blueprint import Orchestrator
 from bpgen.catalog import CapacityType
 from bpgen.deployment.workload import memory_formula
 from bpgen.units import format_duration, format_parameters
-from bpgen.wording import both, count, either
+from bpgen.wording import count, join_and, join_or
 
 _ADDONS = {
     "kueue": "Kueue admits a job only when all of its nodes are free.",
@@ -35,7 +35,7 @@ def machine(request: Request, won: Fit) -> Choice:
         )
     else:
         titles = dict.fromkeys(request.tables.offers[name].title for name in row.machines)
-        reason = f"For {row.title}, bpgen takes the first that fits of {both(titles)}."
+        reason = f"For {row.title}, bpgen takes the first that fits of {join_and(titles)}."
         if request.workload.architecture == "moe" and not offer.rack_nodes:
             reason += " Only A4X has a larger NVLink domain for a mixture of experts."
     others = (_other_machine(request, won, other) for other in candidates if other != offer)
@@ -111,7 +111,7 @@ def orchestrator(request: Request, offer: Offer | None, won: Orchestrator) -> Ch
     if won in row.orchestrators:
         reason = f"For {row.title}, bpgen takes {known[won].summary}."
     else:
-        reason = f"The blueprint's other choices rule out {either(row.orchestrators)}."
+        reason = f"The blueprint's other choices rule out {join_or(row.orchestrators)}."
 
     def other(name: Orchestrator) -> str:
         if key := request.key_against(name):

@@ -9,9 +9,9 @@ from bpgen.advisor.search import best_fit, fit
 from bpgen.blueprint.root import region_of
 from bpgen.diagnostics import Finding, KeyPath
 from bpgen.units import format_duration
-from bpgen.wording import both, either
+from bpgen.wording import join_and, join_or
 
-_MOST_ZONES = 8
+_MAX_ZONES = 8
 _FARTHEST_COUNT = 72  # a rack
 _PLURALS = {"is": "are", "has": "have", "does": "do", "comes": "come", "takes": "take"}
 
@@ -32,7 +32,7 @@ def too_new(request: Request, at_pool: KeyPath) -> Finding | None:
     if not (gaps := _gaps(request)):
         return None
     message = f"{request.pool.machine} is newer than the advice of this format version"
-    fix = f"state the pool's {both(gaps)}"
+    fix = f"state the pool's {join_and(gaps)}"
     return Finding("workload-incomplete", (*at_pool, "machine"), message, fix)
 
 
@@ -43,13 +43,15 @@ def _gaps(request: Request) -> list[str]:
 def nothing_fits(request: Request, at_pool: KeyPath) -> Finding:
     message = f"nothing fits this {request.workload.type} workload: {_objections(request)}"
     if counts := _counts_that_would(request):
-        return Finding("nothing-fits", (*at_pool, "accelerators"), message, f"use {either(counts)}")
+        return Finding(
+            "nothing-fits", (*at_pool, "accelerators"), message, f"use {join_or(counts)}"
+        )
     zones = _zones_that_would(request)
-    fixes = [f"use zone {either(zones)}"] if zones else []
+    fixes = [f"use zone {join_or(zones)}"] if zones else []
     fixes += _other_terms(request)
     if not fixes and not best_fit(replace(request, zone=None)):
         fixes = [f"{fix}, in another zone" for fix in _other_terms(replace(request, zone=None))]
-    gaps = both(_gaps(request)) if request.pool.machine else "`machine`"
+    gaps = join_and(_gaps(request)) if request.pool.machine else "`machine`"
     fixes.append(f"state the pool's {gaps}")
 
     path: KeyPath = ("workload",)
@@ -66,7 +68,9 @@ def _objections(request: Request) -> str:
             fit(request, offer, kinds)
         except MisfitError as misfit:
             machines[str(misfit)].append(offer.name)
-    return "; ".join(f"{both(names)} {_agreeing(why, names)}" for why, names in machines.items())
+    return "; ".join(
+        f"{join_and(names)} {_agreeing(why, names)}" for why, names in machines.items()
+    )
 
 
 def _agreeing(objection: str, names: list[str]) -> str:
@@ -96,7 +100,7 @@ def _zones_that_would(request: Request) -> list[str]:
     zones = [zone for zone in listed if best_fit(replace(request, zone=zone))]
     here = request.zone or ""
     near = [zone for zone in zones if region_of(zone) == region_of(here)]
-    return near or sorted(zones, key=lambda zone: zone[:2] != here[:2])[:_MOST_ZONES]
+    return near or sorted(zones, key=lambda zone: zone[:2] != here[:2])[:_MAX_ZONES]
 
 
 def _other_terms(request: Request) -> Iterator[str]:

@@ -9,7 +9,7 @@ from bpgen.advisor.sizing import Size, size
 from bpgen.advisor.tables import Offer
 from bpgen.blueprint import Orchestrator
 from bpgen.catalog import CapacityType
-from bpgen.wording import both, either
+from bpgen.wording import join_and, join_or
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,12 @@ def fit(request: Request, offer: Offer, kinds: Sequence[CapacityType]) -> Fit:
         objections.append(objection)
     if not set(kinds) & set(offer.sold_as):
         raise MisfitError(_not_sold(offer, kinds))
-    raise MisfitError(both(objections))
+    raise MisfitError(join_and(objections))
 
 
 def _not_sold(offer: Offer, kinds: Sequence[CapacityType]) -> str:
     doubt = "known to be " if set(kinds) & set(offer.maybe_sold_as) else ""
-    return f"is not {doubt}sold as {either(kinds)}"
+    return f"is not {doubt}sold as {join_or(kinds)}"
 
 
 def _listed(request: Request, zones: Sequence[str]) -> bool:

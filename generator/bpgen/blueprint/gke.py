@@ -7,7 +7,7 @@ from bpgen.blueprint.fields import Cidr, Seconds, Section, Zone, about, keyed_by
 from bpgen.blueprint.pools import ContainerImage, DiskType, MachineName
 from bpgen.catalog import Networking
 from bpgen.units import HOUR
-from bpgen.wording import either
+from bpgen.wording import join_or
 
 Addon = Literal["kueue", "jobset", "leader-worker-set", "ray"]
 ReleaseChannel = Literal["rapid", "regular", "stable", "extended", "none"]
@@ -38,7 +38,7 @@ ChartVersion = Annotated[
 ]
 
 _COMPONENTS = list(catalog.table("gke")["components"])
-_MOST_TEXT = 256 * 1024  # Helm keeps a whole release in one Secret
+_MAX_TEXT = 256 * 1024  # Helm keeps a whole release in one Secret
 
 
 class Component(Section):
@@ -49,12 +49,12 @@ class Component(Section):
     ] = None
     manifest: Annotated[
         str | None,
-        about("Kubernetes YAML to install in its place, as written.", max_length=_MOST_TEXT),
+        about("Kubernetes YAML to install in its place, as written.", max_length=_MAX_TEXT),
     ] = None
     version: Annotated[ChartVersion | None, about("The version of its chart.")] = None
     values: Annotated[
         str | None,
-        about("Helm values, as YAML text, laid over bpgen's own.", max_length=_MOST_TEXT),
+        about("Helm values, as YAML text, laid over bpgen's own.", max_length=_MAX_TEXT),
     ] = None
 
 
@@ -132,7 +132,7 @@ class GkeSpec(Section):
     ] = SystemPool.model_construct()
     addons: Annotated[list[Addon], about("The job layer to install.")] = []
     components: Annotated[
-        Annotated[dict[str, Component], keyed_by("|".join(_COMPONENTS), either(_COMPONENTS))],
+        Annotated[dict[str, Component], keyed_by("|".join(_COMPONENTS), join_or(_COMPONENTS))],
         about("Changes to what bpgen installs in the cluster, by component."),
     ] = {}
     chart_repository: Annotated[

@@ -7,7 +7,7 @@ from typing import Any
 from bpgen.blueprint import schema as schemas
 from bpgen.blueprint.schema import Schema
 from bpgen.diagnostics import KeyPath, dotted
-from bpgen.source.merge import fold
+from bpgen.source.merge import normalize_key
 from bpgen.units import BadValueError
 from bpgen.wording import closest, quoted
 
@@ -45,7 +45,7 @@ def parse_key(text: str) -> tuple[KeyPath, Schema]:
 
 
 def _known_key(word: str, known: Schema, path: KeyPath) -> str:
-    if key := next((key for key in known if fold(key) == fold(word)), None):
+    if key := next((key for key in known if normalize_key(key) == normalize_key(word)), None):
         return key
     meant = closest(word, known)
     where = f"`{dotted(path)}`" if path else "a blueprint"

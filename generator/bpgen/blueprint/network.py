@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from bpgen.blueprint.fields import KUBERNETES, Cidr, CloudName, ProjectId, Section, about
-from bpgen.blueprint.pools import MOST_NODES
+from bpgen.blueprint.pools import MAX_NODES
 
 
 class ExistingNetwork(Section):
@@ -31,7 +31,7 @@ class NetworkSpec(Section):
         about(
             "What the ranges are sized for. Default: 4,000, or as many as fit in `cidr`.",
             ge=1,
-            le=MOST_NODES,
+            le=MAX_NODES,
         ),
     ] = None
     existing: Annotated[

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bpgen.blueprint.fields import KEYWORD
 from bpgen.blueprint.schema import Schema, branch_for
 from bpgen.source.document import Node, Value
-from bpgen.source.merge import fold
+from bpgen.source.merge import normalize_key
 
 _WHOLE = re.compile(r"([-+]?(?:[0-9]{1,15}|[0-9]{1,3}(?:[,_][0-9]{3}){1,4}))(?:\.00?)?")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -68,4 +68,6 @@ def _spelling(word: str, known: Iterable[str]) -> str:
     """The known word that differs from `word` only in case and separators, if there is one."""
     if word in known:
         return word
-    return next((candidate for candidate in known if fold(candidate) == fold(word)), word)
+    return next(
+        (candidate for candidate in known if normalize_key(candidate) == normalize_key(word)), word
+    )

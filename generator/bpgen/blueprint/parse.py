@@ -21,8 +21,8 @@ Model = TypeVar("Model", bound=BaseModel)
 # Stand-ins for broken required keys, so that the rest of the file can still be checked.
 _STAND_INS = {"version": 1, "name": "unnamed", "project": "unknown-project", "zone": "no-zone1-a"}
 _TOOLKIT_KEYS = ("blueprint_name", "deployment_groups", "terraform_backend_defaults")
-_MOST_REPAIRS = 12
-_MOST_FINDINGS = 500
+_MAX_REPAIRS = 12
+_MAX_FINDINGS = 500
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ def parse(
     data = document.root.plain()
     findings: dict[Finding, None] = {}
     left_out: list[KeyPath] = []
-    for _ in range(_MOST_REPAIRS):
-        found = list(islice(violations(data, schema), _MOST_FINDINGS))
+    for _ in range(_MAX_REPAIRS):
+        found = list(islice(violations(data, schema), _MAX_FINDINGS))
         if not found:
             try:
                 result = model.model_validate(data)
@@ -69,7 +69,7 @@ def parse(
                 found = [_type_violation(detail, data) for detail in error.errors()]
         fresh = [v.finding for v in found if v.finding.path not in left_out]
         findings.update(dict.fromkeys(fresh))
-        if not isinstance(data, dict) or len(findings) >= _MOST_FINDINGS:
+        if not isinstance(data, dict) or len(findings) >= _MAX_FINDINGS:
             break
         for violation in sorted(found, key=lambda v: -len(v.finding.path)):
             left_out += _repair(data, violation)

@@ -20,7 +20,7 @@ from bpgen.blueprint.fields import (
     matching,
 )
 
-MOST_NODES = 65_000
+MAX_NODES = 65_000
 
 MachineName = Annotated[
     str,
@@ -69,15 +69,15 @@ class PoolSpec(Section):
         MachineName | None,
         about("The machine type. `bpgen machines` lists them; ordinary CPU types work too."),
     ] = None
-    nodes: Annotated[int | None, about("A fixed number of nodes.", ge=0, le=MOST_NODES)] = None
+    nodes: Annotated[int | None, about("A fixed number of nodes.", ge=0, le=MAX_NODES)] = None
     accelerators: Annotated[
         int | None, about("The size in GPUs or TPU chips, in place of `nodes`.", ge=1, le=500_000)
     ] = None
     min_nodes: Annotated[
-        int | None, about("The floor of an autoscaled pool. Default: 0.", ge=0, le=MOST_NODES)
+        int | None, about("The floor of an autoscaled pool. Default: 0.", ge=0, le=MAX_NODES)
     ] = None
     max_nodes: Annotated[
-        int | None, about("The ceiling of an autoscaled pool.", ge=1, le=MOST_NODES)
+        int | None, about("The ceiling of an autoscaled pool.", ge=1, le=MAX_NODES)
     ] = None
     topology: Annotated[Topology | None, about("The shape of each TPU slice, such as 4x4.")] = None
     slices: Annotated[int | None, about("How many TPU slices. Default: 1.", ge=1, le=1000)] = None

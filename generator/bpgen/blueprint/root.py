@@ -25,7 +25,7 @@ from bpgen.blueprint.terraform import TerraformSpec
 from bpgen.blueprint.vertex import VertexSpec
 from bpgen.blueprint.workload import Workload
 
-MOST_POOLS = 1000
+MAX_POOLS = 1000
 
 
 class Blueprint(Section):
@@ -62,7 +62,7 @@ class Blueprint(Section):
     ] = "gke"
     pools: Annotated[
         Annotated[dict[str, PoolSpec], keyed_by(*name_pattern(24))],
-        about("The machines, by pool name.", max_length=MOST_POOLS),
+        about("The machines, by pool name.", max_length=MAX_POOLS),
     ] = {}
     network: Annotated[
         NetworkSpec, about("Address planning, or an existing VPC.", only=WITH_NETWORK)

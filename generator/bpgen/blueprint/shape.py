@@ -9,7 +9,7 @@ from bpgen.blueprint.conformity import surely_conforms
 from bpgen.blueprint.fields import EXPECTED, IF_LIST
 from bpgen.blueprint.schema import Schema, branch_for
 from bpgen.diagnostics import Finding, KeyPath
-from bpgen.wording import closest, either, quoted
+from bpgen.wording import closest, join_or, quoted
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -97,14 +97,14 @@ def _missing_keys(path: KeyPath, schema: Schema, value: Any) -> Iterator[Violati
         if key not in value and key not in misspelt:
             about = known.get(key, {})
             options = about.get("enum") or ([about["const"]] if "const" in about else [])
-            hint = either(options) or about.get("description", "it is required").rstrip(".")
+            hint = join_or(options) or about.get("description", "it is required").rstrip(".")
             fix = f"add `{key}`: {hint[:1].lower()}{hint[1:]}"
             yield Violation(Finding("missing-key", (*path, key), f"`{key}` is missing", fix))
 
 
 def _bad_choice(path: KeyPath, subject: str, value: object, options: list[Any]) -> Violation:
     meant = closest(str(value), (option for option in options if isinstance(option, str)))
-    fix = f"did you mean `{meant}`?" if meant else f"use {either(options)}"
+    fix = f"did you mean `{meant}`?" if meant else f"use {join_or(options)}"
     message = f"{subject} cannot be {_describe(value)}"
     return Violation(Finding("unknown-value", path, message, fix), meant)
 

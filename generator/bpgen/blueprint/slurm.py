@@ -5,7 +5,7 @@ from typing import Annotated
 from bpgen.blueprint.fields import Section, about
 from bpgen.blueprint.pools import CustomImage, MachineName
 
-_MOST_SCRIPT = 32 * 1024
+_MAX_SCRIPT = 32 * 1024
 
 
 class Login(Section):
@@ -39,8 +39,8 @@ class SlurmSpec(Section):
         about("The pool that takes jobs naming no partition. Default: the first by name."),
     ] = None
     prolog: Annotated[
-        str | None, about("A Bash script run on each node before a job.", max_length=_MOST_SCRIPT)
+        str | None, about("A Bash script run on each node before a job.", max_length=_MAX_SCRIPT)
     ] = None
     epilog: Annotated[
-        str | None, about("A Bash script run on each node after a job.", max_length=_MOST_SCRIPT)
+        str | None, about("A Bash script run on each node after a job.", max_length=_MAX_SCRIPT)
     ] = None

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from bpgen.blueprint.schema import Schema
 from bpgen.diagnostics import KeyPath
 from bpgen.source.libraries.limits import Clock, LimitError
-from bpgen.wording import closest, either, quoted
+from bpgen.wording import closest, join_or, quoted
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
-_MOST_ERRORS = 50
+_MAX_ERRORS = 50
 _OTHER_KEYWORDS = {
     *("title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly"),
     *("then", "else", "definitions", "minContains", "maxContains"),
@@ -52,7 +52,7 @@ class UserSchema:
     def errors(self, value: Any, clock: Clock) -> "list[ValidationError]":
         try:
             with clock.running():
-                return list(islice(self._validator.iter_errors(value), _MOST_ERRORS))
+                return list(islice(self._validator.iter_errors(value), _MAX_ERRORS))
         except LimitError as error:
             raise _too_costly(error) from None
         except Exception as error:  # a schema can pass its own check and still be unusable
@@ -118,10 +118,10 @@ def in_words(schema: Any) -> str:
     if not isinstance(schema, dict):
         return ""
     if "enum" in schema or "const" in schema:
-        options = either(show(option) for option in schema.get("enum", [schema.get("const")]))
+        options = join_or(show(option) for option in schema.get("enum", [schema.get("const")]))
         return options if len(options) < 500 else f"{options[:500]}..."
     limits = [words.format(schema[key]) for key, words in _LIMITS.items() if key in schema]
-    return ", ".join(filter(None, [either(types_of(schema)), *limits]))
+    return ", ".join(filter(None, [join_or(types_of(schema)), *limits]))
 
 
 def show(value: Any) -> str:

@@ -8,7 +8,7 @@ from bpgen.catalog.model import GkeFacts, Machine
 
 _VCPUS = "[1-9][0-9]{0,2}"
 _LOCAL_SSD_GIB = 375
-_MOST_COMPACT = 1500
+_MAX_COMPACT = 1500
 
 
 def lssd_types(known: Mapping[str, Any], series: str) -> Mapping[str, int]:
@@ -45,7 +45,7 @@ def describe(known: Mapping[str, Any], name: str) -> Machine | None:
         local_ssds=local_ssds,
         local_ssd_gib=local_ssds * _LOCAL_SSD_GIB,
         sold_as=("on-demand", "reservation", "future-reservation", "spot"),
-        placements={} if series in known["no_compact_placement"] else {"compact": _MOST_COMPACT},
+        placements={} if series in known["no_compact_placement"] else {"compact": _MAX_COMPACT},
         live_migrates=True,
         images="general",
         gke=GkeFacts(images=("cos", "ubuntu")),

@@ -7,10 +7,10 @@ import click
 
 from bpgen.cli import console
 from bpgen.diagnostics import Diagnostic, Location
-from bpgen.wording import both, count, printable
+from bpgen.wording import count, join_and, printable
 
 _COLOURS = {"error": "red", "warning": "yellow"}
-_MOST_COLUMNS = 140
+_MAX_COLUMNS = 140
 
 
 def print_diagnostics(diagnostics: Sequence[Diagnostic], *, err: bool = False) -> None:
@@ -20,7 +20,9 @@ def print_diagnostics(diagnostics: Sequence[Diagnostic], *, err: bool = False) -
 
 def tally(diagnostics: Sequence[Diagnostic]) -> str:
     found = {kind: sum(d.severity == kind for d in diagnostics) for kind in _COLOURS}
-    return both(count(number, kind) for kind, number in found.items() if number) or "no problems"
+    return (
+        join_and(count(number, kind) for kind, number in found.items() if number) or "no problems"
+    )
 
 
 def frame(diagnostic: Diagnostic) -> str:
@@ -41,9 +43,9 @@ def _excerpt(place: Location, gutter: str, caption: str, colour: str) -> list[st
     if not place.excerpt.strip():
         return lines
     skipped = (
-        max(0, place.column - 1 - _MOST_COLUMNS // 2) if len(place.excerpt) > _MOST_COLUMNS else 0
+        max(0, place.column - 1 - _MAX_COLUMNS // 2) if len(place.excerpt) > _MAX_COLUMNS else 0
     )
-    text = printable(place.excerpt[skipped : skipped + _MOST_COLUMNS]).rstrip()
+    text = printable(place.excerpt[skipped : skipped + _MAX_COLUMNS]).rstrip()
     start = place.column - 1 - skipped
     carets = "^" * max(1, _width(text[start : start + place.length]))
     marker = click.style(f"{carets} {printable(caption)}".rstrip(), fg=colour)

@@ -7,7 +7,7 @@ from bpgen.blueprint.gke import Day, Maintenance
 from bpgen.units import HOUR, format_moment
 
 # GKE wants this much open time in any run of this many days, in windows at least this long.
-LEAST_OPEN, PERIOD_DAYS, SHORTEST = 48 * HOUR, 32, 4 * HOUR
+MIN_OPEN, PERIOD_DAYS, SHORTEST = 48 * HOUR, 32, 4 * HOUR
 
 _WEEK: tuple[Day, ...] = get_args(Day)
 _A_PAST_MONDAY = datetime(2025, 12, 1, tzinfo=UTC)

@@ -15,7 +15,7 @@ from bpgen.live import quota, reservations
 from bpgen.live.google import ForbiddenError, Google, UnreadableError
 from bpgen.live.outcome import Outcome, Question, Questions, Status, Verdict, Verdicts
 from bpgen.rules.gke import gke_version_too_old
-from bpgen.wording import both, count, either
+from bpgen.wording import count, join_and, join_or
 
 
 def preflight(google: Google, deployment: Deployment) -> Iterator[Outcome]:
@@ -95,7 +95,7 @@ def _apis(google: Google, deployment: Deployment) -> Verdicts:
     needed = requirements(deployment).apis
     if off := [api for api in needed if api not in enabled]:
         fix = "the apply enables them; until then, the checks that need them are unknown"
-        yield Verdict("warning", f"not enabled: {both(off)}", fix)
+        yield Verdict("warning", f"not enabled: {join_and(off)}", fix)
     else:
         yield Verdict("ok", f"all {count(len(needed), 'API')} are enabled")
 
@@ -154,7 +154,7 @@ def _gke_version(google: Google, deployment: Deployment) -> Verdicts:
         return
     if not matching:
         minors = sorted({gke.version_numbers(v)[:2] for v in offered})
-        fix = f"a new cluster needs {either(f'{major}.{minor}' for major, minor in minors)}"
+        fix = f"a new cluster needs {join_or(f'{major}.{minor}' for major, minor in minors)}"
         yield Verdict("error", f"{spec.version} is not offered {where}", fix)
         return
     version = max(matching, key=gke.version_numbers)

@@ -12,7 +12,7 @@ from bpgen.deployment import Deployment, Pool
 from bpgen.deployment.vertex import serves
 from bpgen.live.google import Google, Json
 from bpgen.live.outcome import Question, Questions, Verdict, Verdicts
-from bpgen.wording import either
+from bpgen.wording import join_or
 
 _RAISE = "ask for more in the console, under IAM & Admin, Quotas"
 
@@ -42,7 +42,7 @@ def questions(google: Google, deployment: Deployment) -> Questions:
         sharing[metrics or pool.machine.title].append(pool)
     for key, pools in sharing.items():
         machine = pools[0].machine
-        kinds = either(sorted({pool.capacity.type for pool in pools}))
+        kinds = join_or(sorted({pool.capacity.type for pool in pools}))
         subject = f"{machine.accelerator or f'{machine.title} vCPUs'}, {kinds}"
         ask = partial(_regional, google, deployment, key if isinstance(key, tuple) else (), pools)
         yield Question("quota", subject, pools[0].at_size, ask)
@@ -105,7 +105,7 @@ def _regional(
     if empty:
         yield _judge(empty, *_needs(pools))
     elif metrics:
-        yield Verdict("unknown", f"Google lists no {either(metrics)} in {deployment.region}")
+        yield Verdict("unknown", f"Google lists no {join_or(metrics)} in {deployment.region}")
     else:
         yield Verdict("unknown", "bpgen does not know this quota's name")
 

@@ -13,7 +13,7 @@ from bpgen.live.google import Google, Json, UnreadableError
 from bpgen.live.nodes import instances
 from bpgen.live.outcome import Question, Questions, Verdict, Verdicts
 from bpgen.rules.reservations import by_reservation
-from bpgen.wording import closest, count, either
+from bpgen.wording import closest, count, join_or
 
 
 def questions(google: Google, deployment: Deployment) -> Questions:
@@ -76,7 +76,7 @@ def _missing(google: Google, pools: Sequence[Pool]) -> Verdict:
         pass  # these only improve the hint
     if meant := closest(reservation.name, others):
         return Verdict("error", "does not exist", f"did you mean `{meant}`?")
-    fix = f"the zone has {either(others[:8])}" if others else "check its name, project and zone"
+    fix = f"the zone has {join_or(others[:8])}" if others else "check its name, project and zone"
     return Verdict("error", "does not exist", fix)
 
 

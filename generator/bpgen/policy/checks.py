@@ -16,7 +16,7 @@ from bpgen.diagnostics import BlueprintError, Finding, KeyPath, Location, dotted
 from bpgen.policy.reading import LockedKey, Policy, bad_schema
 from bpgen.source import Document, Node
 from bpgen.source.libraries.limits import Clock
-from bpgen.wording import either, quoted
+from bpgen.wording import join_or, quoted
 
 # What is wrong, and the policy's line that says so.
 Breaches = Iterator[tuple[Finding, Location]]
@@ -71,7 +71,7 @@ def _allowed(case: _Case) -> Breaches:
         for path, value in values if allowed is not None else ():
             if not any(fnmatchcase(value, pattern.strip().lower()) for pattern in allowed or ()):
                 message = f"policy does not allow the {noun} `{value}`"
-                fix = f"set `{dotted(path)}` to {either(allowed)}" if allowed else "it allows none"
+                fix = f"set `{dotted(path)}` to {join_or(allowed)}" if allowed else "it allows none"
                 yield Finding(f"policy-{noun}", path, message, fix), case.line(key)
 
 

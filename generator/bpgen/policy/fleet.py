@@ -8,9 +8,9 @@ from pathlib import Path
 from bpgen.deployment import Deployment, Pool
 from bpgen.diagnostics import Diagnostic, Finding, KeyPath
 from bpgen.source import Document
-from bpgen.wording import both, count
+from bpgen.wording import count, join_and
 
-_MOST_SHOWN = 5
+_MAX_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,10 +112,10 @@ def _overbooking(name: str, uses: Sequence[Use]) -> Clashes:
     needed = sum(pool.max_nodes for _, pool in uses)
     if not totals or needed <= totals[0]:
         return
-    largest = sorted(uses, key=lambda use: -use[1].max_nodes)[:_MOST_SHOWN]
+    largest = sorted(uses, key=lambda use: -use[1].max_nodes)[:_MAX_SHOWN]
     shares = [f"`{member.deployment.name}` ({pool.max_nodes})" for member, pool in largest]
     shares += [f"{len(uses) - len(largest)} more"] * (len(uses) > len(largest))
-    message = f"{both(shares)} need {needed} nodes, but `{name}` holds {totals[0]}"
+    message = f"{join_and(shares)} need {needed} nodes, but `{name}` holds {totals[0]}"
     fix = f"take out {count(needed - totals[0], 'node')} between them, or correct `total`"
     for member, pool in dict(uses).items():
         others = [(m, p.at_size, "also on it") for m, p in largest if m is not member]

@@ -15,7 +15,7 @@ from bpgen.source import Document, Node, read
 from bpgen.source.libraries.chain import HEADER_KEYS
 from bpgen.source.libraries.limits import Clock
 from bpgen.source.loading import beside
-from bpgen.source.merge import as_written, fold
+from bpgen.source.merge import as_written, normalize_key
 from bpgen.units import BadValueError
 from bpgen.wording import quoted
 
@@ -39,7 +39,7 @@ class Policy:
 def read_policy(file: Path) -> Policy:
     """The file holds a policy's keys, either bare or under `policy` as bpgen.yaml does."""
     root = read_masked(file)
-    if any(fold(key) == "policy" for key in root.entries):
+    if any(normalize_key(key) == "policy" for key in root.entries):
         policy = policy_of(checked(file, root, ProjectFile, "project"))
     else:
         settings = checked(file, root, PolicySpec, "policy")

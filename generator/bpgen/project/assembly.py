@@ -15,7 +15,7 @@ from bpgen.source.libraries.library import BUILTIN, File, OwnFiles
 from bpgen.source.libraries.limits import Budget
 from bpgen.source.merge import merge_all
 from bpgen.source.overrides import parse_override
-from bpgen.wording import both, closest, quoted
+from bpgen.wording import closest, join_and, quoted
 
 Arguments = dict[str, Argument]
 
@@ -148,7 +148,7 @@ class _Filling:
             fix = f"did you mean `{meant}`?"
             related += (("declared here", known[meant].node.place),)
         elif known:
-            fix = f"use {both(f'`{each}`' for each in known)}, or set the key itself"
+            fix = f"use {join_and(f'`{each}`' for each in known)}, or set the key itself"
             sections = dict.fromkeys(p.layer.header["parameters"].place for p in known.values())
             related += tuple(("the parameters are here", place) for place in sections)
         else:

@@ -8,7 +8,7 @@ from bpgen.blueprint import Blueprint
 from bpgen.diagnostics import Finding
 from bpgen.project.assembly import Assembly
 from bpgen.source import Document
-from bpgen.source.libraries.library import MOST_BYTES, MOST_FILES, File, LibraryError, too_large
+from bpgen.source.libraries.library import MAX_BYTES, MAX_FILES, File, LibraryError, too_large
 
 _NEVER_COPIED = ("*.tfstate", "*.tfstate.*", "*.tfplan", "*.tfvars", "*.tfvars.json", "*.pyc")
 _LOCAL_SOURCE = re.compile(
@@ -20,7 +20,7 @@ def with_module_files(
     blueprint: Blueprint, document: Document, assembly: Assembly
 ) -> tuple[Blueprint, list[Finding]]:
     modules, findings = dict(blueprint.terraform.modules), []
-    room = MOST_BYTES
+    room = MAX_BYTES
     for name, spec in modules.items():
         if spec.is_local:
             at = ("terraform", "modules", name, "source")
@@ -43,7 +43,7 @@ def _read(origin: File, source: str, room: int) -> dict[str, bytes]:
     for path in library.files(folder):
         if not any(fnmatch(path, pattern) for pattern in _NEVER_COPIED):
             data = files[posixpath.relpath(path, folder)] = library.read(path, room)
-            if (room := room - len(data)) < 0 or len(files) > MOST_FILES:
+            if (room := room - len(data)) < 0 or len(files) > MAX_FILES:
                 raise too_large(library.label(folder))
     if not any("/" not in path and path.endswith((".tf", ".tf.json")) for path in files):
         message = f"{library.label(folder)} is not a folder with a .tf file"

@@ -13,7 +13,7 @@ from bpgen.source.libraries.chain import Layer
 from bpgen.source.libraries.limits import VALUE, Budget, Clock, LimitError
 from bpgen.wording import quoted
 
-MOST_PARAMETERS = 200
+MAX_PARAMETERS = 200
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,62}")
 _JINJA_WORDS = {"and", "or", "not", "if", "else", "in", "is", "true", "false", "none", "self"}
@@ -94,8 +94,8 @@ class Parameter:
 def parameters_of(layer: Layer, clock: Clock) -> dict[str, Parameter]:
     """Raises `BlueprintError` with every declaration that is wrong."""
     section = mapping_in(layer, "parameters", "nodes: {type: integer, default: 8}")
-    if len(section) > MOST_PARAMETERS:
-        message = f"a file takes at most {MOST_PARAMETERS} parameters"
+    if len(section) > MAX_PARAMETERS:
+        message = f"a file takes at most {MAX_PARAMETERS} parameters"
         at = layer.header["parameters"].place
         raise BlueprintError(_wrong("too-large", at, message, "split it", (), layer.related))
     found, problems = {}, []

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from bpgen.blueprint.project import LockFile, Pin, ProjectFile
 from bpgen.diagnostics import BlueprintError
-from bpgen.project.once import Once
+from bpgen.project.memoized import Memoized
 from bpgen.project.settings import Settings, checked, read_masked
 from bpgen.source.libraries.library import LibraryError, Snapshot
 from bpgen.source.libraries.secrets import without_credentials
@@ -34,7 +34,7 @@ class Lock:
         self.project = project
         self.sources = sources
         self.file = project.file.with_name(LOCK_FILE)
-        self.library = Once(self._library)
+        self.library = Memoized(self._library)
 
     @cached_property
     def pins(self) -> Mapping[str, Pin]:

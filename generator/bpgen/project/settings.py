@@ -11,7 +11,7 @@ from bpgen.blueprint.parse import parse
 from bpgen.diagnostics import BlueprintError, Diagnostic, Finding, KeyPath
 from bpgen.source import Document, Node, text, yaml
 from bpgen.source.libraries.secrets import masked
-from bpgen.source.merge import fold
+from bpgen.source.merge import normalize_key
 
 Model = TypeVar("Model", bound=BaseModel, covariant=True)
 
@@ -34,7 +34,9 @@ def read_masked(file: Path) -> Node:
     root = yaml.parse(shown, name)
     if shown != content:  # a policy's pattern can look like a URL with a secret
         restored = _restored(root, yaml.parse(content, name)).entries
-        kept = {key: node for key, node in root.entries.items() if fold(key) == "libraries"}
+        kept = {
+            key: node for key, node in root.entries.items() if normalize_key(key) == "libraries"
+        }
         root = replace(root, value={**restored, **kept}) if restored else root
     return replace(root, value={}) if root.value is None else root
 

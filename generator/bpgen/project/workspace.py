@@ -12,13 +12,13 @@ from bpgen.blueprint.normalize import normalize
 from bpgen.blueprint.project import LibrarySpec, ProjectFile
 from bpgen.diagnostics import BlueprintError, Diagnostic
 from bpgen.project import pins
-from bpgen.project.once import Once
+from bpgen.project.memoized import Memoized
 from bpgen.project.settings import Settings, checked, read_masked
 from bpgen.source import read
 from bpgen.source.discovery import PROJECT_FILE, find_project_files
 from bpgen.source.libraries.library import BUILTIN, Folder, Library, LibraryError, builtin
 from bpgen.source.loading import Reader, beside
-from bpgen.wording import both, closest
+from bpgen.wording import closest, join_and
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Project:
             fix = f"did you mean `{meant}`?"
         elif self.settings:
             fix = f"add it to `libraries` in {self.settings.file}"
-            fix += f", which has {both(self.names)}" if self.names else ""
+            fix += f", which has {join_and(self.names)}" if self.names else ""
         else:
             fix = f"name it under `libraries` in a {PROJECT_FILE}, beside the blueprint or above it"
         return LibraryError("unknown-library", f"no library is called `{name[:60]}`", fix)
@@ -70,9 +70,11 @@ class Workspace:
 
     def __init__(self) -> None:
         self.reader = Reader()
-        self.settings = Once(lambda file: checked(file, read_masked(file), ProjectFile, "project"))
-        self.project_files = Once(lambda folder: list(find_project_files(folder)))
-        self._project = Once(lambda file: _project(self.settings(file)))
+        self.settings = Memoized(
+            lambda file: checked(file, read_masked(file), ProjectFile, "project")
+        )
+        self.project_files = Memoized(lambda folder: list(find_project_files(folder)))
+        self._project = Memoized(lambda file: _project(self.settings(file)))
 
     def project(self, folder: Path) -> Project:
         return next(map(self._project, self.project_files(folder)), Project())

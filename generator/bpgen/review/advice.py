@@ -8,11 +8,11 @@ from dataclasses import replace
 from bpgen.review import knowledge
 from bpgen.review.model import Change, Impact
 from bpgen.review.survey import Subject, Survey
-from bpgen.wording import both, count
+from bpgen.wording import count, join_and
 
 _MINUTES_PER_NODE = 9  # from one user's report of a GKE rolling update
 _API_VERSION = re.compile(r".*/compute/(?:v1|beta|alpha)/")
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 
 
 def advise(survey: Survey, changes: Mapping[Subject, Change]) -> Iterator[Change]:
@@ -58,8 +58,8 @@ def _general(survey: Survey, subject: Subject, change: Change) -> Iterator[str]:
         yield "Capacity that is given back may not be there to take again."
     if change.impact >= Impact.DESTROY and change.touched.nodes and survey.wiring.get(subject):
         pools = sorted(pool.name for pool in survey.wiring[subject])
-        more = [f"{len(pools) - _MOST_NAMED} more"] * (len(pools) > _MOST_NAMED)
-        yield f"It carries {both([*pools[:_MOST_NAMED], *more])}."
+        more = [f"{len(pools) - _MAX_NAMED} more"] * (len(pools) > _MAX_NAMED)
+        yield f"It carries {join_and([*pools[:_MAX_NAMED], *more])}."
     if subject.kind in ("cluster", "network") and change.impact >= Impact.DESTROY and losses:
         yield "Safer: bring up a second deployment under a new name, and move the jobs to it."
 

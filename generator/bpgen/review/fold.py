@@ -8,7 +8,7 @@ from bpgen.review import knowledge
 from bpgen.review.advice import advise
 from bpgen.review.model import Action, Change, Impact, Size, total, worst_first
 from bpgen.review.survey import Edit, Reason, Span, Subject, Survey
-from bpgen.wording import both, count
+from bpgen.wording import count, join_and
 
 # Between equals, what the others stand on comes first.
 _KIND_ORDER = {"storage": 0, "reservation": 1, "network": 2, "cluster": 3, "fabric": 4, "pool": 5}
@@ -173,7 +173,7 @@ def _cause(worst: Sequence[Edit], other_topics: Sequence[str]) -> str:
     roots = {effect: t for t in other_topics for effect in knowledge.topic(t).explains}
     if topics := list(dict.fromkeys(roots.get(topic, topic) for topic in topics or triggered)):
         listed = topics if len(topics) < 5 else [*topics[:3], f"{len(topics) - 3} other settings"]
-        return f"its {both(listed)} changed"
+        return f"its {join_and(listed)} changed"
     if edit.action == "update":
         return "a setting changed"
     if edit.main and edit.action == "replace":
@@ -201,4 +201,4 @@ def _tallies(subject: Subject, edits: Sequence[Edit]) -> Iterator[str]:
     for action, fate in _FATES.items():
         nouns = Counter(edit.noun for edit in counted if edit.action == action)
         if nouns.total() > 1:
-            yield f"{fate}: {both(count(n, noun) for noun, n in nouns.items())}"
+            yield f"{fate}: {join_and(count(n, noun) for noun, n in nouns.items())}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bpgen.review.formats.sentences import several_deployments
 from bpgen.review.model import Impact, Report
-from bpgen.wording import closest, count, either, quoted
+from bpgen.wording import closest, count, join_or, quoted
 
 LEVELS = [str(level) for level in Impact if level]  # that a gate can be set at
 
@@ -23,7 +23,7 @@ def acknowledge(report: Report, names: Sequence[str]) -> tuple[Report, list[str]
             hint = f"; did you mean {quoted(near)}?" if near else ""
             complaints.append(f"{quoted(name)} names no change{hint}")
         elif len(matches) > 1:
-            choices = either(quoted(change.name) for change in matches[:5])
+            choices = join_or(quoted(change.name) for change in matches[:5])
             complaints.append(f"{quoted(name)} names several changes; write {choices}")
         elif level and level not in [str(i) for i in Impact if i >= matches[0].impact]:
             complaints.append(f"{quoted(name)} is at `{matches[0].impact}`, not {quoted(level)}")

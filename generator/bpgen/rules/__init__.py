@@ -1,5 +1,5 @@
 """Small pure functions that judge a deployment. Every module here registers its own."""
 
-from bpgen.rules.registry import Rule, all_rules, check, turns_on_orchestrator
+from bpgen.rules.registry import Rule, all_rules, check, is_orchestrator_specific
 
-__all__ = ["Rule", "all_rules", "check", "turns_on_orchestrator"]
+__all__ = ["Rule", "all_rules", "check", "is_orchestrator_specific"]

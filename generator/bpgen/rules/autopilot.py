@@ -9,7 +9,7 @@ from bpgen.rules.registry import Problem, Problems, each_pool, rule
 _AUTOPILOT: Final = ("gke-autopilot",)
 
 
-@rule("autopilot-machine", stale=True, only=_AUTOPILOT)
+@rule("autopilot-machine", waivable=True, only=_AUTOPILOT)
 @each_pool
 def autopilot_machine(_: Deployment, pool: Pool) -> Problems:
     """Autopilot runs no bare-metal machines, and Google documents no way to run a few others."""
@@ -23,7 +23,7 @@ def autopilot_machine(_: Deployment, pool: Pool) -> Problems:
     yield Problem(pool.at("machine"), message, "use `orchestrator: gke`")
 
 
-@rule("autopilot-shared-vpc", stale=True, only=_AUTOPILOT)
+@rule("autopilot-shared-vpc", waivable=True, only=_AUTOPILOT)
 @each_pool
 def autopilot_shared_vpc(deployment: Deployment, pool: Pool) -> Problems:
     """On Autopilot GKE builds the RDMA and TPU networks itself, but not on a Shared VPC."""

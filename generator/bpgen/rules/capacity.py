@@ -4,7 +4,7 @@ from bpgen.blueprint.capacity import RESERVED
 from bpgen.deployment import Deployment, Pool, capacity
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.units import format_duration
-from bpgen.wording import either
+from bpgen.wording import join_or
 
 _WINDOWED = ("future-reservation", "calendar")
 _TAKEN_BY = {
@@ -24,7 +24,7 @@ _DURATIONS = {
 }
 
 
-@rule("capacity-not-sold", stale=True)
+@rule("capacity-not-sold", waivable=True)
 @each_pool
 def capacity_not_sold(_: Deployment, pool: Pool) -> Problems:
     """Each machine is sold with only some kinds of capacity."""
@@ -33,10 +33,10 @@ def capacity_not_sold(_: Deployment, pool: Pool) -> Problems:
         return
     if pool.spec.capacity is None:
         message = f"pool `{pool.name}` has no capacity, and {machine.name} is not sold on demand"
-        yield Problem(pool.at("capacity"), message, f"add `capacity`: {either(machine.sold_as)}")
+        yield Problem(pool.at("capacity"), message, f"add `capacity`: {join_or(machine.sold_as)}")
     else:
         message = f"{machine.name} is not sold as {kind}"
-        yield Problem(pool.at("capacity"), message, f"use {either(machine.sold_as)}")
+        yield Problem(pool.at("capacity"), message, f"use {join_or(machine.sold_as)}")
 
 
 @rule("capacity-unconfirmed", warns=True)
@@ -60,7 +60,7 @@ def capacity_setting(_: Deployment, pool: Pool) -> Problems:
     spec = pool.spec.capacity
     for key, takers in _TAKEN_BY.items():
         if spec and spec.states(key) and spec.type not in takers:
-            fix = f"remove it; it applies to {either(takers)}"
+            fix = f"remove it; it applies to {join_or(takers)}"
             yield Problem(pool.at("capacity", key), f"{spec.type} has no `{key}`", fix)
 
 

@@ -37,7 +37,7 @@ def director_whole_racks(deployment: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at_size, message, f"use {size}, or `orchestrator: slurm`")
 
 
-@rule("director-login", stale=True, only=_ONLY)
+@rule("director-login", waivable=True, only=_ONLY)
 def director_login(deployment: Deployment) -> Problems:
     """Login nodes are n2-standard up to 32 vCPUs, or C4A, which A4X and A4X Max need."""
     machine, path = login_machine(deployment), ("slurm", "login", "machine")

@@ -47,7 +47,7 @@ def fixed_size_only(deployment: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at("max_nodes"), message, fix)
 
 
-@rule("group-too-large", stale=True, only=COMPUTE_ENGINE)
+@rule("group-too-large", waivable=True, only=COMPUTE_ENGINE)
 @each_pool
 def group_too_large(_: Deployment, pool: Pool) -> Problems:
     """A zonal instance group holds only so many VMs."""

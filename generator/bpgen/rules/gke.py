@@ -11,7 +11,7 @@ from bpgen.deployment.compute import boot_disks
 from bpgen.deployment.storage import lustre_volumes
 from bpgen.rules.machines import unknown_machine_at
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import either
+from bpgen.wording import join_or
 
 _STANDARD: Final = ("gke",)
 
@@ -46,7 +46,7 @@ def version_too_old(version: str, floors: Mapping[str, str]) -> str | None:
     return floor if gke.is_older(version, floor) else None
 
 
-@rule("gke-version-too-old", stale=True, only=KUBERNETES)
+@rule("gke-version-too-old", waivable=True, only=KUBERNETES)
 def gke_version_too_old(deployment: Deployment) -> Problems:
     """Machines, DRANET, flex-start and Lustre each need a recent enough GKE."""
     version = deployment.blueprint.gke.version
@@ -125,7 +125,7 @@ def gke_node_image(_: Deployment, pool: Pool) -> Problems:
         what = image if isinstance(image, str) else "a custom image"
         message = f"{what} is not a GKE node image for {pool.machine.name}"
         yield Problem(
-            pool.at("image"), message, f"use {either(facts.images)}, or orchestrator slurm or vms"
+            pool.at("image"), message, f"use {join_or(facts.images)}, or orchestrator slurm or vms"
         )
 
 
@@ -200,7 +200,7 @@ def gke_extra_nics(_: Deployment, pool: Pool) -> Problems:
     if pool.spec.extra_nics and not pool.machine.gke.extra_nics:
         offered = [name for name, machine in catalog.machines().items() if machine.gke.extra_nics]
         message = f"{pool.machine.name} has no optional NICs"
-        yield Problem(pool.at("extra_nics"), message, f"remove it, or use {either(offered)}")
+        yield Problem(pool.at("extra_nics"), message, f"remove it, or use {join_or(offered)}")
 
 
 @rule("gke-scaling", only=_STANDARD)
@@ -221,7 +221,7 @@ def gke_scaling(_: Deployment, pool: Pool) -> Problems:
         )
 
 
-@rule("gke-too-large", stale=True, only=KUBERNETES)
+@rule("gke-too-large", waivable=True, only=KUBERNETES)
 def gke_too_large(deployment: Deployment) -> Problems:
     """GKE limits the nodes in a pool and, without help from support, in a cluster."""
     limits = catalog.table("gke")["most_nodes"]
@@ -252,7 +252,7 @@ def gke_system_pool(deployment: Deployment) -> Problems:
     takes = boot_disks(machine) if machine else ()
     if takes and spec.boot_disk.type not in (None, *takes):
         message = f"{name} cannot boot from {spec.boot_disk.type}"
-        yield Problem((*at, "boot_disk", "type"), message, f"use {either(takes)}")
+        yield Problem((*at, "boot_disk", "type"), message, f"use {join_or(takes)}")
     for index, zone in enumerate(spec.zones):
         if zone.rpartition("-")[0] != deployment.region:
             message = f"{zone} is not a zone of the cluster's region"

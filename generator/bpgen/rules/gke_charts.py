@@ -5,7 +5,7 @@ from bpgen.blueprint.fields import KUBERNETES
 from bpgen.deployment import Deployment, Pool, gke, gke_kueue
 from bpgen.deployment.gke_components import DRA_DRIVER, Component, components
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import both
+from bpgen.wording import join_and
 
 _AT = ("gke", "components")
 
@@ -14,7 +14,7 @@ def _charts(deployment: Deployment) -> dict[str, Component]:
     return {name: c for name, c in components(deployment).items() if c.source == "chart"}
 
 
-@rule("gke-chart-version", stale=True, only=KUBERNETES)
+@rule("gke-chart-version", waivable=True, only=KUBERNETES)
 def gke_chart_version(deployment: Deployment) -> Problems:
     """A pinned chart must be new enough for the values, objects and samples that bpgen writes."""
     for name, chart in _charts(deployment).items():
@@ -31,7 +31,7 @@ def gke_dra_driver_version(deployment: Deployment) -> Problems:
         return
     versions = driver.known_versions
     if not driver.stated.version and len(versions) > 1:
-        message = f"these pools use DRA drivers {both(versions)}; all get {driver.version}"
+        message = f"these pools use DRA drivers {join_and(versions)}; all get {driver.version}"
         fix = f"state `gke.components.{DRA_DRIVER}.version`, so that no new pool changes it"
         yield Problem(driver.pools[-1].at("machine"), message, fix)
     elif driver.is_at_least(driver.facts["oldest"]) and not driver.is_at_least(versions[-1]):

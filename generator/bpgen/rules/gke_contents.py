@@ -5,7 +5,7 @@ from bpgen.deployment import Deployment, gke_maintenance, manifests
 from bpgen.deployment.gke_components import Component, components
 from bpgen.rules.registry import Problem, Problems, rule
 from bpgen.units import DAY, HOUR, BadValueError, format_duration
-from bpgen.wording import both, either
+from bpgen.wording import join_and, join_or
 
 _AT = ("gke", "components")
 
@@ -32,10 +32,10 @@ def gke_component_setting(deployment: Deployment) -> Problems:
         if name in needed:
             takes = _takes(needed[name])
             for key in sorted(stated.model_fields_set - takes):
-                fix = f"remove it; as it stands, `{name}` takes only {either(sorted(takes))}"
+                fix = f"remove it; as it stands, `{name}` takes only {join_or(sorted(takes))}"
                 yield Problem((*_AT, name, key), f"`{key}` would be ignored", fix)
         elif stated.enabled:
-            fix = f"remove it; this cluster has {both(needed) or 'no component'}"
+            fix = f"remove it; this cluster has {join_and(needed) or 'no component'}"
             yield Problem((*_AT, name), f"no pool or add-on needs `{name}`", fix)
 
 
@@ -94,6 +94,6 @@ def gke_maintenance_window(deployment: Deployment) -> Problems:
     if not gke_maintenance.SHORTEST <= window.seconds <= DAY:
         message = f"a window cannot last {format_duration(window.seconds)}"
         yield Problem((*at, "duration"), message, "give 4h to 24h")
-    elif (seconds := gke_maintenance.least_open(window)) < gke_maintenance.LEAST_OPEN:
+    elif (seconds := gke_maintenance.least_open(window)) < gke_maintenance.MIN_OPEN:
         message = f"the window is open for {seconds // HOUR} hours in 32 days, and GKE needs 48"
         yield Problem(at, message, "add a day, or lengthen `duration`; one day a week needs 12h")

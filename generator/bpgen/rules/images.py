@@ -9,7 +9,7 @@ from bpgen.catalog import Machine
 from bpgen.deployment import Deployment, Pool, images, slurm
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import either
+from bpgen.wording import join_or
 
 _DRIVER = re.compile(r"(?:nvidia|driver|(?<![a-z0-9])r)-?([4-9]\d[05])(?![a-z0-9])")
 _ARCHITECTURES = {"arm64": r"arm64|aarch64", "x86_64": r"amd64|x86"}
@@ -22,7 +22,7 @@ def image_not_offered(deployment: Deployment, pool: Pool) -> Problems:
     word, offered = pool.spec.image, images.systems(pool.machine)
     if isinstance(word, str) and offered and not any(s.startswith(word) for s in offered):
         message = f"{pool.machine.title} has no `{word}` image under {deployment.orchestrator}"
-        yield Problem(pool.at("image"), message, f"remove it, or use {either(offered)}")
+        yield Problem(pool.at("image"), message, f"remove it, or use {join_or(offered)}")
 
 
 def _custom_images(deployment: Deployment) -> Iterator[tuple[KeyPath, Machine, CustomImage]]:
@@ -44,7 +44,7 @@ def image_form(deployment: Deployment) -> Problems:
             yield Problem(path, message, "give exactly one of the two")
 
 
-@rule("image-architecture", stale=True, only=COMPUTE_ENGINE)
+@rule("image-architecture", waivable=True, only=COMPUTE_ENGINE)
 def image_architecture(deployment: Deployment) -> Problems:
     """An image whose name gives another CPU architecture will not boot."""
     for path, machine, image in _custom_images(deployment):

@@ -8,7 +8,7 @@ from bpgen.blueprint.pools import CustomImage
 from bpgen.deployment import Deployment, Pool, Volume, gke, images
 from bpgen.deployment.storage import lustre_volumes
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import both
+from bpgen.wording import join_and
 
 
 def _own_name(volume: Volume) -> str:
@@ -53,7 +53,7 @@ def lustre_same_name(deployment: Deployment) -> Problems:
 @each_pool
 def lustre_driver(deployment: Deployment, pool: Pool) -> Problems:
     """GKE's Lustre driver does not run on custom images, and came later to Arm and Ubuntu."""
-    volumes = both(f"`{volume.name}`" for volume in lustre_volumes(deployment.storage))
+    volumes = join_and(f"`{volume.name}`" for volume in lustre_volumes(deployment.storage))
     if not volumes:
         return
     image, version = pool.spec.image or "cos", deployment.blueprint.gke.version

@@ -10,7 +10,7 @@ from bpgen.catalog.series import lssd_types
 from bpgen.deployment import Deployment, Pool, compute
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import both, closest, either, quoted
+from bpgen.wording import closest, join_and, join_or, quoted
 
 
 @rule("no-pools")
@@ -45,7 +45,9 @@ def _hint(name: str) -> str:
     # The sizes that Google's pages lack are seldom what is meant.
     family = [each for each in family if not known[each].unknown] or family
     meant = family or [m for m in [closest(name, known)] if m]
-    return f"did you mean {either(map(quoted, meant))}?" if meant else "`bpgen machines` lists them"
+    return (
+        f"did you mean {join_or(map(quoted, meant))}?" if meant else "`bpgen machines` lists them"
+    )
 
 
 def cpu_hint(name: str) -> str | None:
@@ -57,10 +59,12 @@ def cpu_hint(name: str) -> str | None:
             return "bpgen runs no bare-metal CPU machines; use a type without `-metal`"
         if name.endswith("lssd") and (meant := closest(name, lssd_types(known, series), 0)):
             return f"did you mean `{meant}`?"
-        return f"write {series}-SHAPE-VCPUS, where SHAPE is {either(known['shapes'])}"
+        return f"write {series}-SHAPE-VCPUS, where SHAPE is {join_or(known['shapes'])}"
     catalogued = any(each.startswith(f"{series}-") for each in catalog.machines())
     if not catalogued and re.match(rf"[a-z]\d[a-z]?-({'|'.join(known['shapes'])})-\d+\b", name):
-        return f"of the ordinary CPU series, bpgen runs {both(map(str.upper, sorted(ordinary)))}"
+        return (
+            f"of the ordinary CPU series, bpgen runs {join_and(map(str.upper, sorted(ordinary)))}"
+        )
     return None
 
 
@@ -75,7 +79,7 @@ def _offers(pool: Pool, region: str) -> str:
     zones = pool.machine.zones_for(pool.capacity.type)
     near = [zone for zone in zones if region_of(zone) == region]
     shown = near or sorted(zones, key=lambda zone: zone[:2] != region[:2])[:8]
-    return f"{pool.machine.title} is offered in {both(shown)}"
+    return f"{pool.machine.title} is offered in {join_and(shown)}"
 
 
 @rule("region-as-zone")
@@ -111,7 +115,7 @@ def ai_zone(deployment: Deployment) -> Problems:
             new = (v for v in deployment.storage if v.type == "filestore" and not v.existing)
             misplaced += [f"Filestore `{volume.name}`" for volume in new]
         if parent != zone and misplaced:
-            message = f"{zone} is an AI zone, which may refuse {both(misplaced)}"
+            message = f"{zone} is an AI zone, which may refuse {join_and(misplaced)}"
             fix = (
                 f"before the first apply, set this to {parent} "
                 f"and give only the accelerator pools `zone: {zone}`"
@@ -129,14 +133,14 @@ def zone_in_other_region(deployment: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at("zone"), message, fix)
 
 
-@rule("boot-disk-type", stale=True)
+@rule("boot-disk-type", waivable=True)
 @each_pool
 def boot_disk_type(_: Deployment, pool: Pool) -> Problems:
     """Newer machines boot only from Hyperdisk, and older ones cannot."""
     takes = compute.boot_disks(pool.machine)
     if takes and pool.boot_disk_type and pool.boot_disk_type not in takes:
         message = f"{pool.machine.name} cannot boot from {pool.boot_disk_type}"
-        yield Problem(pool.at("boot_disk", "type"), message, f"use {either(takes)}")
+        yield Problem(pool.at("boot_disk", "type"), message, f"use {join_or(takes)}")
 
 
 @rule("machine-partly-unknown", warns=True)

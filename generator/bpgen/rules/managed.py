@@ -4,10 +4,10 @@ from bpgen import catalog
 from bpgen.deployment import Deployment, Pool
 from bpgen.deployment.managed import MANAGED, service
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import both, either
+from bpgen.wording import join_and, join_or
 
 
-@rule("service-machine", stale=True, only=MANAGED)
+@rule("service-machine", waivable=True, only=MANAGED)
 @each_pool
 def service_machine(deployment: Deployment, pool: Pool) -> Problems:
     """Cluster Director and Vertex AI each offer only some machines."""
@@ -15,7 +15,7 @@ def service_machine(deployment: Deployment, pool: Pool) -> Problems:
     if offer.offers(machine):
         if listed := offer.other_sizes(machine):
             message = f"{offer.title} does not offer {machine.name}"
-            yield Problem(pool.at("machine"), message, f"use {either(listed)}")
+            yield Problem(pool.at("machine"), message, f"use {join_or(listed)}")
         return
     titles = {m.family: m.title for m in catalog.machines().values()}
     offered = [titles.get(family, family.upper()) for family in offer.capacity]
@@ -24,11 +24,11 @@ def service_machine(deployment: Deployment, pool: Pool) -> Problems:
     yield Problem(
         pool.at("machine"),
         f"{offer.title} does not offer {machine.title}",
-        f"use `orchestrator: {other}`, or a machine of {either(offered)}",
+        f"use `orchestrator: {other}`, or a machine of {join_or(offered)}",
     )
 
 
-@rule("service-capacity", stale=True, only=MANAGED)
+@rule("service-capacity", waivable=True, only=MANAGED)
 @each_pool
 def service_capacity(deployment: Deployment, pool: Pool) -> Problems:
     """Cluster Director and Vertex AI take only some of the ways that a machine is sold."""
@@ -37,7 +37,7 @@ def service_capacity(deployment: Deployment, pool: Pool) -> Problems:
     if offer.offers(machine) and kind in sold and kind not in offer.capacity[machine.family]:
         takes = [each for each in offer.capacity[machine.family] if each in sold]
         message = f"{offer.title} does not take {machine.title} as {kind}"
-        yield Problem(pool.at("capacity"), message, f"use `capacity` {either(takes)}")
+        yield Problem(pool.at("capacity"), message, f"use `capacity` {join_or(takes)}")
 
 
 @rule("service-unconfirmed", warns=True, only=MANAGED)
@@ -46,7 +46,7 @@ def service_unconfirmed(deployment: Deployment) -> Problems:
     offer = service(deployment)
     if offer.regions and deployment.region not in offer.regions:
         message = f"{offer.title} is not listed in {deployment.region}"
-        yield Problem(("zone",), message, f"it is listed in {both(offer.regions)}")
+        yield Problem(("zone",), message, f"it is listed in {join_and(offer.regions)}")
     for pool in deployment.pools:
         if pool.machine.family in offer.unproven:
             message = f"{offer.title} lists {pool.machine.title}, but no image for it"

@@ -6,7 +6,7 @@ from bpgen.blueprint.fields import KUBERNETES, WITH_NETWORK
 from bpgen.deployment import Deployment
 from bpgen.deployment.addresses import DEFAULT_CIDR, try_plan
 from bpgen.rules.registry import Problem, Problems, rule
-from bpgen.wording import count, either
+from bpgen.wording import count, join_or
 
 _PRIVATE = tuple(
     map(
@@ -38,20 +38,20 @@ def network_too_small(deployment: Deployment) -> Problems:
     fixes += ["avoid less"] * bool(spec.avoid)
     fixes += ["lower `gke.max_pods_per_node`"] * (deployment.orchestrator == "gke")
     message = f"{cidr} has no room for {count(wanted, 'node')}, once reserved ranges are left out"
-    yield Problem(("network",), message, either(fixes))
+    yield Problem(("network",), message, join_or(fixes))
 
 
 def _is_private(cidr: IPv4Network) -> bool:
     return any(cidr.subnet_of(private) for private in _PRIVATE)
 
 
-@rule("network-not-private", stale=True, only=WITH_NETWORK)
+@rule("network-not-private", waivable=True, only=WITH_NETWORK)
 def network_not_private(deployment: Deployment) -> Problems:
     """Public addresses used inside a VPC hide their real owners from the nodes."""
     cidr = deployment.blueprint.network.cidr
     if cidr and not _is_private(cidr):
         yield Problem(
-            ("network", "cidr"), f"{cidr} is not private", f"use part of {either(_PRIVATE)}"
+            ("network", "cidr"), f"{cidr} is not private", f"use part of {join_or(_PRIVATE)}"
         )
 
 

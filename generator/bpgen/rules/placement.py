@@ -4,7 +4,7 @@ from bpgen.blueprint.fields import WITH_OWN_NODES
 from bpgen.blueprint.pools import NamedPolicy
 from bpgen.deployment import Deployment, Pool, placement
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import either
+from bpgen.wording import join_or
 
 
 @rule("placement-not-offered", only=WITH_OWN_NODES)
@@ -21,10 +21,10 @@ def placement_not_offered(_: Deployment, pool: Pool) -> Problems:
     word = "{policy: NAME}" if isinstance(wanted, NamedPolicy) else wanted
     if word not in offered:
         message = f"this {machine.title} pool cannot have `placement: {word}`"
-        yield Problem(pool.at("placement"), message, f"remove it, or use {either(offered)}")
+        yield Problem(pool.at("placement"), message, f"remove it, or use {join_or(offered)}")
 
 
-@rule("placement-not-listed", stale=True, only=WITH_OWN_NODES)
+@rule("placement-not-listed", waivable=True, only=WITH_OWN_NODES)
 @each_pool
 def placement_not_listed(deployment: Deployment, pool: Pool) -> Problems:
     """Google lists the series that take compact placement, and fewer of them on GKE."""
@@ -35,7 +35,7 @@ def placement_not_listed(deployment: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at("placement"), message, fix)
 
 
-@rule("placement-needs-workload-policy", stale=True, only=WITH_OWN_NODES)
+@rule("placement-needs-workload-policy", waivable=True, only=WITH_OWN_NODES)
 @each_pool
 def placement_needs_workload_policy(_: Deployment, pool: Pool) -> Problems:
     """Only a workload policy can name a block or sub-block, and on-demand machines take none."""
@@ -44,7 +44,7 @@ def placement_needs_workload_policy(_: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at("placement"), message, "use `compact`, or another kind of capacity")
 
 
-@rule("placement-conflict", stale=True, only=WITH_OWN_NODES)
+@rule("placement-conflict", waivable=True, only=WITH_OWN_NODES)
 @each_pool
 def placement_conflict(_: Deployment, pool: Pool) -> Problems:
     """Ordinary reservations bring their own placement, and most flex-start pools take none."""
@@ -67,7 +67,7 @@ def placement_conflict(_: Deployment, pool: Pool) -> Problems:
             yield Problem(path, message, "remove `placement` or `block`")
 
 
-@rule("placement-too-large", stale=True, only=WITH_OWN_NODES)
+@rule("placement-too-large", waivable=True, only=WITH_OWN_NODES)
 @each_pool
 def placement_too_large(deployment: Deployment, pool: Pool) -> Problems:
     """A block, a sub-block and a compact policy each hold only so many nodes."""
@@ -78,5 +78,5 @@ def placement_too_large(deployment: Deployment, pool: Pool) -> Problems:
         message = (
             f"`{pool.placement}` holds {limit:,} {pool.machine.title} nodes, not {pool.max_nodes:,}"
         )
-        fix = f"use `placement` {either([*roomier, 'none'])}, or split the pool"
+        fix = f"use `placement` {join_or([*roomier, 'none'])}, or split the pool"
         yield Problem(pool.at("placement"), message, fix)

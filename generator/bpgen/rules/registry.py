@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bpgen.blueprint import Orchestrator
-from bpgen.blueprint.pools import MOST_NODES
+from bpgen.blueprint.pools import MAX_NODES
 from bpgen.deployment import Deployment, Pool
 from bpgen.diagnostics import Finding, KeyPath, Severity
 from bpgen.wording import closest, quoted
@@ -41,21 +41,20 @@ _RULES: dict[str, Rule] = {}
 
 
 def rule(
-    code: str, *, warns: bool = False, stale: bool = False, only: Sequence[Orchestrator] = ()
+    code: str, *, warns: bool = False, waivable: bool = False, only: Sequence[Orchestrator] = ()
 ) -> Callable[[Check], Check]:
     """Registers a check; its docstring is its entry in the reference.
 
-    Warnings can be waived, and so can errors that rest on facts that go `stale`.
+    Warnings can always be waived. Mark an error `waivable` if its facts may go out of date.
     """
 
     def register(function: Check) -> Check:
         severity: Severity = "warning" if warns else "error"
-        summary, waivable = _summary(function), warns or stale
-        _add(
-            Rule(
-                code, summary, lambda deployment, _: function(deployment), severity, waivable, only
-            )
-        )
+
+        def untimed(deployment: Deployment, _: datetime | None) -> Iterable[Problem]:
+            return function(deployment)
+
+        _add(Rule(code, _summary(function), untimed, severity, warns or waivable, only))
         return function
 
     return register
@@ -100,13 +99,13 @@ def all_rules() -> Mapping[str, Rule]:
     return dict(sorted(_RULES.items()))
 
 
-def turns_on_orchestrator(code: str) -> bool:
+def is_orchestrator_specific(code: str) -> bool:
     return code in all_rules() and bool(all_rules()[code].only)
 
 
 def check(deployment: Deployment, now: datetime | None = None) -> Iterator[Finding]:
-    if (nodes := sum(pool.max_nodes for pool in deployment.pools)) > MOST_NODES:
-        message = f"the pools come to {nodes:,} nodes, and bpgen stops at {MOST_NODES:,}"
+    if (nodes := sum(pool.max_nodes for pool in deployment.pools)) > MAX_NODES:
+        message = f"the pools come to {nodes:,} nodes, and bpgen stops at {MAX_NODES:,}"
         yield Finding("too-large", ("pools",), message, "split the deployment")
         return
     waived = deployment.blueprint.waive

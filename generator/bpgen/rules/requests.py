@@ -6,7 +6,7 @@ from bpgen import catalog
 from bpgen.deployment import Deployment, Pool
 from bpgen.deployment.requests import is_drafted_by_google
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import both, either
+from bpgen.wording import join_and, join_or
 
 
 @rule("request-incomplete")
@@ -17,7 +17,7 @@ def request_incomplete(_: Deployment, pool: Pool) -> Problems:
     if spec and spec.request and pool.capacity.reservation:
         needed = ["name", "total", *(["start", "duration"] if spec.type != "reservation" else [])]
         if missing := [f"`{key}`" for key in needed if not spec.states(key)]:
-            message = f"a requested {spec.type} needs {both(missing)}"
+            message = f"a requested {spec.type} needs {join_and(missing)}"
             yield Problem(pool.at("capacity", "request"), message, "add what is missing")
 
 
@@ -42,7 +42,7 @@ def _ways_ahead(pool: Pool, kinds: Sequence[str]) -> str:
     drafted = is_drafted_by_google(pool)
     sold = [kind for kind in kinds if kind in pool.machine.sold_as]
     own = [kind for kind in sold if kind == "calendar" or not drafted]
-    ways = [f"use `type` {either(own)}"] if own else []
+    ways = [f"use `type` {join_or(own)}"] if own else []
     ways += [
         "ask your Google account team for a future reservation, and remove `request`"
     ] * drafted
@@ -63,7 +63,7 @@ def request_needs_account_team(_: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at("capacity", "request"), message, _ways_ahead(pool, ["calendar"]))
 
 
-@rule("request-size", stale=True)
+@rule("request-size", waivable=True)
 @each_pool
 def request_size(_: Deployment, pool: Pool) -> Problems:
     """Calendar mode sells up to 80 GPU machines or 256 H4D, and TPU chips in set amounts."""
@@ -77,7 +77,7 @@ def request_size(_: Deployment, pool: Pool) -> Problems:
                 n // machine.accelerators for n in limits["tpu_chips"] if n >= machine.accelerators
             ]
             yield Problem(
-                path, f"calendar mode does not sell {chips} chips", f"use {either(totals)}"
+                path, f"calendar mode does not sell {chips} chips", f"use {join_or(totals)}"
             )
     elif (
         pool.capacity.type == "calendar" and reservation.total > limits["most_nodes"][machine.kind]

@@ -8,7 +8,7 @@ from bpgen.deployment import Deployment, Pool
 from bpgen.deployment.capacity import CALENDAR_LONGEST
 from bpgen.rules.registry import Problem, Problems, each_pool, rule, timed_warning
 from bpgen.units import format_moment
-from bpgen.wording import both, count
+from bpgen.wording import count, join_and
 
 
 def by_reservation(pools: Iterable[Pool]) -> dict[str, list[Pool]]:
@@ -74,7 +74,7 @@ def reservation_path(_: Deployment, pool: Pool) -> Problems:
         )
 
 
-@rule("any-reservation", stale=True)
+@rule("any-reservation", waivable=True)
 @each_pool
 def any_reservation(_: Deployment, pool: Pool) -> Problems:
     """An automatically consumed reservation holds no recent TPUs, and has no placement policy."""
@@ -150,7 +150,7 @@ def reservation_overbooked(deployment: Deployment) -> Problems:
         sized = [r for pool in pools if (r := pool.capacity.reservation) and r.total]
         needed = sum(pool.max_nodes for pool in pools)
         if sized and needed > (total := sized[0].total or 0):
-            users = both(f"`{pool.name}` ({pool.max_nodes})" for pool in pools)
+            users = join_and(f"`{pool.name}` ({pool.max_nodes})" for pool in pools)
             need = "pools {} need" if len(pools) > 1 else "pool {} needs"
             message = f"{need.format(users)} {needed} nodes, but `{sized[0].name}` holds {total}"
             path = ("pools",) if len(pools) > 1 else pools[0].at_size

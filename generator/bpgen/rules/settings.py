@@ -8,7 +8,7 @@ from bpgen.blueprint.fields import KUBERNETES, ONLY, Orchestrator, Section
 from bpgen.deployment import Deployment, Pool
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import either, quoted
+from bpgen.wording import join_or, quoted
 
 _CLOUD_LABEL = "up to 63 lower-case letters, digits, _ and -"
 _NODE_VALUE = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
@@ -22,7 +22,7 @@ def setting_ignored(deployment: Deployment) -> Problems:
     orchestrator = deployment.orchestrator
     for path, takers in _unused(deployment.blueprint, orchestrator, ()):
         message = f"`{path[-1]}` would be ignored under {orchestrator}"
-        yield Problem(path, message, f"remove it; it applies to {either(takers)}")
+        yield Problem(path, message, f"remove it; it applies to {join_or(takers)}")
 
 
 def _unused(value: object, orchestrator: str, path: KeyPath) -> Iterator[tuple[KeyPath, list[str]]]:

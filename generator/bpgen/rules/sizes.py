@@ -4,7 +4,7 @@ from bpgen import catalog
 from bpgen.catalog import tpu
 from bpgen.deployment import Deployment, Pool
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import both, count, either, quoted
+from bpgen.wording import count, join_and, join_or, quoted
 
 
 def around(value: int, step: int) -> list[int]:
@@ -20,7 +20,7 @@ def pool_size(_: Deployment, pool: Pool) -> Problems:
     spec = pool.spec
     ways = [key for key in ("nodes", "accelerators", "max_nodes", "slices") if spec.states(key)]
     if len(ways) > 1:
-        message = f"the size is given more than once, by {both(map(quoted, ways))}"
+        message = f"the size is given more than once, by {join_and(map(quoted, ways))}"
         yield Problem(pool.at(ways[1]), message, "keep one of them")
     elif spec.min_nodes is not None and spec.max_nodes is None:
         fix = "give `min_nodes` with `max_nodes`, or `nodes` alone"
@@ -43,7 +43,7 @@ def whole_machines(_: Deployment, pool: Pool) -> Problems:
     elif wanted and wanted % machine.accelerators:
         each = count(machine.accelerators, machine.accelerator_noun)
         message = f"{wanted} is not a whole number of {machine.name} machines, which have {each}"
-        fix = f"use {either(around(wanted, machine.accelerators * pool.slice_hosts))}"
+        fix = f"use {join_or(around(wanted, machine.accelerators * pool.slice_hosts))}"
         yield Problem(pool.at("accelerators"), message, fix)
 
 
@@ -58,7 +58,7 @@ def whole_racks(_: Deployment, pool: Pool) -> Problems:
             f"{pool.max_nodes} nodes are not whole racks; {pool.machine.title} has {rack} in each"
         )
         yield Problem(
-            pool.at_size, message, f"use {either(n * unit for n in around(pool.max_nodes, rack))}"
+            pool.at_size, message, f"use {join_or(n * unit for n in around(pool.max_nodes, rack))}"
         )
 
 
@@ -80,14 +80,14 @@ def tpu_topology(_: Deployment, pool: Pool) -> Problems:
         for key in filter(pool.spec.states, ("topology", "slices")):
             yield Problem(pool.at(key), f"`{key}` is for TPUs, not {machine.name}", "use `nodes`")
     elif shape is None and len(machine.topologies) > 1:
-        fix = f"add `topology`, such as {either(machine.topologies[:4])}"
+        fix = f"add `topology`, such as {join_or(machine.topologies[:4])}"
         yield Problem(pool.at(), f"TPU pool `{pool.name}` has no topology", fix)
     elif shape and shape != pool.topology:
         family = (m for m in catalog.machines().values() if m.family == machine.family)
         siblings = [m.name for m in family if shape in m.topologies]
-        nearest = f"the nearest shapes are {both(tpu.nearest_shapes(machine, shape))}"
+        nearest = f"the nearest shapes are {join_and(tpu.nearest_shapes(machine, shape))}"
         if siblings:
-            message = f"{shape} is a shape of {both(siblings)}, not of {machine.name}"
+            message = f"{shape} is a shape of {join_and(siblings)}, not of {machine.name}"
             yield Problem(
                 pool.at("topology"), message, f"change the machine, or the shape: {nearest}"
             )
@@ -104,7 +104,7 @@ def whole_slices(_: Deployment, pool: Pool) -> Problems:
             shape = (
                 f"{pool.topology} is {tpu.chips(pool.topology)} chips on {pool.slice_hosts} hosts"
             )
-            fix = f"use `slices`, or {either(around(nodes, pool.slice_hosts))} nodes"
+            fix = f"use `slices`, or {join_or(around(nodes, pool.slice_hosts))} nodes"
             yield Problem(path, f"{pool.machine.title} {shape}, so {nodes} nodes do not fit", fix)
             return
 

@@ -9,7 +9,7 @@ from bpgen.deployment.images import Image, pool_image
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.machines import unknown_machine_at
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.wording import either, quoted
+from bpgen.wording import join_or, quoted
 
 
 @rule("slurm-default-partition", only=SLURM)
@@ -17,7 +17,7 @@ def slurm_default_partition(deployment: Deployment) -> Problems:
     """The default partition is one of the pools."""
     wanted, pools = deployment.blueprint.slurm.default_partition, deployment.blueprint.pools
     if wanted is not None and pools and wanted not in pools:
-        fix = f"use {either(map(quoted, sorted(pools)[:10]))}"
+        fix = f"use {join_or(map(quoted, sorted(pools)[:10]))}"
         yield Problem(("slurm", "default_partition"), f"no pool is called {quoted(wanted)}", fix)
 
 
@@ -44,7 +44,7 @@ def slurm_host_machine(deployment: Deployment) -> Problems:
             yield Problem(path, message, "use a CPU machine, such as n2-standard-8")
 
 
-@rule("slurm-version", stale=True, only=["slurm"])
+@rule("slurm-version", waivable=True, only=["slurm"])
 def slurm_version(deployment: Deployment) -> Problems:
     """No node's Slurm may be newer than the controller's, going by the names of their images."""
     newest = _release(slurm.controller(deployment).image)

@@ -8,7 +8,7 @@ from bpgen.deployment import Deployment
 from bpgen.deployment.storage import HOME, sizes_sold
 from bpgen.rules.registry import Problem, Problems, rule
 from bpgen.units import format_size
-from bpgen.wording import both, either, quoted
+from bpgen.wording import join_and, join_or, quoted
 
 # The keys that mean something, by type and by whether the volume already exists.
 _TAKES = {
@@ -46,13 +46,13 @@ def storage_address(deployment: Deployment) -> Problems:
     for name, spec in deployment.blueprint.storage.items():
         missing = [f"`{key}`" for key in ("address", "share") if not spec.states(key)]
         if spec.existing and spec.type != "bucket" and missing:
-            message = f"an existing {spec.type} needs {both(missing)}"
+            message = f"an existing {spec.type} needs {join_and(missing)}"
             yield Problem(
                 ("storage", name), message, f"`gcloud {spec.type} instances list` shows them"
             )
 
 
-@rule("storage-size", stale=True)
+@rule("storage-size", waivable=True)
 def storage_size(deployment: Deployment) -> Problems:
     """Filestore and Managed Lustre are sold in steps."""
     for name, spec in deployment.blueprint.storage.items():
@@ -61,7 +61,7 @@ def storage_size(deployment: Deployment) -> Problems:
             near = [s for s in sold if s < spec.size][-1:] + [s for s in sold if s > spec.size][:1]
             message = f"{spec.type} is not sold in {format_size(spec.size)}"
             yield Problem(
-                ("storage", name, "size"), message, f"use {either(map(format_size, near))}"
+                ("storage", name, "size"), message, f"use {join_or(map(format_size, near))}"
             )
 
 
@@ -102,6 +102,8 @@ def storage_needs_peering(deployment: Deployment) -> Problems:
     existing = deployment.blueprint.network.existing
     new = [f"`{v.name}`" for v in deployment.storage if v.type != "bucket" and not v.existing]
     if existing and new:
-        message = f"`{existing.network}` must already have private services access for {both(new)}"
+        message = (
+            f"`{existing.network}` must already have private services access for {join_and(new)}"
+        )
         fix = f"check with `gcloud services vpc-peerings list --network={existing.network}`"
         yield Problem(("network", "existing"), message, fix)

@@ -11,7 +11,7 @@ from bpgen.deployment.vertex import replica_nodes, serves
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.rules.sizes import around
-from bpgen.wording import count, either, quoted
+from bpgen.wording import count, join_or, quoted
 
 _ONLY: tuple[Orchestrator, ...] = ("vertex",)
 _PART = r"[A-Za-z0-9][-A-Za-z0-9_.]{0,127}"
@@ -61,7 +61,7 @@ def _training_keys(deployment: Deployment) -> Iterator[KeyPath]:
             yield pool.at("boot_disk")
 
 
-@rule("vertex-labels", stale=True, only=_ONLY)
+@rule("vertex-labels", waivable=True, only=_ONLY)
 def vertex_labels(deployment: Deployment) -> Problems:
     """The provider's Model Garden resource takes no labels."""
     if serves(deployment) and deployment.blueprint.labels:
@@ -96,11 +96,11 @@ def vertex_replica_nodes(deployment: Deployment) -> Problems:
         for path, nodes in ((pool.at_size, pool.max_nodes), (pool.at("min_nodes"), pool.min_nodes)):
             if nodes % each:
                 message = f"a copy of the model takes {each} nodes, so {nodes} will not do"
-                yield Problem(path, message, f"use {either(around(nodes, each))} nodes")
+                yield Problem(path, message, f"use {join_or(around(nodes, each))} nodes")
                 break
 
 
-@rule("vertex-rack", stale=True, only=_ONLY)
+@rule("vertex-rack", waivable=True, only=_ONLY)
 @each_pool
 def vertex_rack(deployment: Deployment, pool: Pool) -> Problems:
     """An endpoint on NVL72 machines keeps at least a rack of replicas."""
@@ -111,7 +111,7 @@ def vertex_rack(deployment: Deployment, pool: Pool) -> Problems:
         yield Problem(path, message, f"ask for {rack} nodes or more")
 
 
-@rule("vertex-boot-disk", stale=True, only=_ONLY)
+@rule("vertex-boot-disk", waivable=True, only=_ONLY)
 @each_pool
 def vertex_boot_disk(deployment: Deployment, pool: Pool) -> Problems:
     """Training jobs boot from 100 to 64,000 GB of pd-ssd, pd-standard or hyperdisk-balanced."""
@@ -122,7 +122,7 @@ def vertex_boot_disk(deployment: Deployment, pool: Pool) -> Problems:
     if disk.type and disk.type not in facts["boot_disks"]:
         takes = [k for k in facts["boot_disks"] if k in (boot_disks(pool.machine) or [k])]
         message = f"a training job cannot boot from {disk.type}"
-        yield Problem(pool.at("boot_disk", "type"), message, f"use {either(takes)}")
+        yield Problem(pool.at("boot_disk", "type"), message, f"use {join_or(takes)}")
     if disk.size_gb and not least <= disk.size_gb <= most:
         message = f"a training job's boot disk cannot have {disk.size_gb:,} GB"
         yield Problem(pool.at("boot_disk", "size_gb"), message, f"use {least} to {most:,}")

@@ -14,7 +14,7 @@ from bpgen.deployment.workload import (
 )
 from bpgen.rules.registry import Check, Problem, Problems, rule
 from bpgen.units import format_duration
-from bpgen.wording import count, either
+from bpgen.wording import count, join_or
 
 
 def _workload_pool(function: Callable[[Workload, Pool], Problems]) -> Check:
@@ -79,7 +79,7 @@ def run_outlasts_capacity(workload: Workload, pool: Pool) -> Problems:
     )
     fixes = ["use capacity that lasts longer"]
     fixes.append("plan to resume from a checkpoint" if run else "give `workload.duration`")
-    yield Problem(pool.at("capacity"), message, either(fixes))
+    yield Problem(pool.at("capacity"), message, join_or(fixes))
 
 
 @rule("workload-size-differs", warns=True)

@@ -14,7 +14,7 @@ from bpgen.source.libraries import chain
 from bpgen.source.libraries.library import MANIFEST_FILE as MANIFEST_FILE
 from bpgen.source.libraries.library import SUFFIXES, File, Library, LibraryError, OwnFiles
 from bpgen.source.loading import Reader
-from bpgen.source.merge import fold
+from bpgen.source.merge import normalize_key
 from bpgen.wording import closest
 
 PROJECT_FILE = "bpgen.yaml"
@@ -75,7 +75,9 @@ def _clusters(files: list[Path], reader: Reader, in_library: Callable[[Path], bo
             clusters.add(file)
     extended = {base for file, (header, _) in parsed.items() for base in _bases(file, header)}
     for file, (header, body) in parsed.items():
-        name = next((node.value for key, node in body.entries.items() if fold(key) == "name"), None)
+        name = next(
+            (node.value for key, node in body.entries.items() if normalize_key(key) == "name"), None
+        )
         is_named = name is not None and "{" not in str(name)
         reasons = [not is_named, "parameters" in header, os.path.realpath(file) in extended]
         # Any one of these can be true of a cluster, or of a mistake in one.
@@ -99,7 +101,7 @@ def _is_foreign(data: bytes, name: str) -> bool:
         content = json.loads(head)
         is_mapping = isinstance(content, dict)
         return not is_mapping or not _are_our_keys(content, content.get("version"))
-    keys = {fold(key) for key in _TOP_KEY.findall(head)}
+    keys = {normalize_key(key) for key in _TOP_KEY.findall(head)}
     is_cut_short = len(data) > text.MAX_BYTES and name.endswith(".json")
     has_marks = keys & _FOREIGN or is_cut_short or _OTHER_TEMPLATE.search(head)
     return bool(has_marks) and not ("version" in keys and keys & _TELLING)
@@ -110,13 +112,14 @@ def _is_ours(header: dict[str, Node], body: Node) -> bool:
         version = body.child("version")
         return _are_our_keys([*header, *body.value], version and version.value)
     # A stray dash or a lost colon turns a blueprint into a list or a text.
-    words = {fold(word) for word in re.findall(r"[\w-]+", str(body.plain())[:2000])}
+    words = {normalize_key(word) for word in re.findall(r"[\w-]+", str(body.plain())[:2000])}
     return "version" in words and bool(words & _TELLING)
 
 
 def _are_our_keys(keys: Collection[str], version: object) -> bool:
     ours = {
-        fold(k) if fold(k) in _KEYS else closest(fold(k), _KEYS, 0.75) for k in list(keys)[:100]
+        normalize_key(k) if normalize_key(k) in _KEYS else closest(normalize_key(k), _KEYS, 0.75)
+        for k in list(keys)[:100]
     }
     ours.discard(None)
     is_mostly_ours = 2 * len(ours) > len(keys)
@@ -131,7 +134,7 @@ def _bases(file: Path, header: dict[str, Node]) -> Iterator[str]:
     def no_library(_: str) -> Library:
         raise LibraryError("", "", "")
 
-    for entry in chain.entries_of(header.get("extends"))[: chain.MOST_ANCESTORS]:
+    for entry in chain.entries_of(header.get("extends"))[: chain.MAX_ANCESTORS]:
         with suppress(LibraryError):
             base = chain.find(entry.value, File(OwnFiles(), file.as_posix()), no_library)
             yield os.path.realpath(base.path)

@@ -39,19 +39,25 @@ def merge(base: Node, over: Node, shape: Shape = ()) -> Node:
         return _replacing(base, over)
 
     merged = dict(base.value)
-    given = {fold(key) for key, node in over.value.items() if node.value is not None}
-    ways = [set(map(fold, way)) for way in _WAYS.get(shape, ())]
+    given = {normalize_key(key) for key, node in over.value.items() if node.value is not None}
+    ways = [set(map(normalize_key, way)) for way in _WAYS.get(shape, ())]
     chosen = {key for way in ways if way & given for key in way}
     stale = set().union(*ways) - chosen if chosen else set()
-    dropped = [merged.pop(key) for key in base.value if stale and fold(key) in stale]
+    dropped = [merged.pop(key) for key in base.value if stale and normalize_key(key) in stale]
     has_names = any(shape[: len(named)] == named for named in _DATA) or shape in _NAMED
-    spellings = {} if has_names else {fold(key): key for key in merged if key not in over.value}
+    spellings = (
+        {} if has_names else {normalize_key(key): key for key in merged if key not in over.value}
+    )
     for written, node in over.value.items():
-        key = written if written in merged else spellings.pop(fold(written), written)
+        key = written if written in merged else spellings.pop(normalize_key(written), written)
         if key in merged:
-            merged[key] = merge(merged[key], node, (*shape, "*" if has_names else fold(key)))
+            merged[key] = merge(
+                merged[key], node, (*shape, "*" if has_names else normalize_key(key))
+            )
         else:
-            merged[key] = _replacing(dropped[-1], node) if dropped and fold(key) in chosen else node
+            merged[key] = (
+                _replacing(dropped[-1], node) if dropped and normalize_key(key) in chosen else node
+            )
     return replace(over, value=merged, overrode=base)
 
 
@@ -62,7 +68,7 @@ def merge_all(layers: Iterable[Node]) -> Node:
     return merged
 
 
-def fold(word: str) -> str:
+def normalize_key(word: str) -> str:
     """A keyword without the differences of case and separators that bpgen forgives."""
     return re.sub(r"[-_\s]", "", word).lower()
 
@@ -70,7 +76,10 @@ def fold(word: str) -> str:
 def as_written(section: Node | None, key: str) -> Node | None:
     """A section's entry, however its key is spelt, and even if it is null."""
     entries = section.entries if section else {}
-    return next((node for written, node in entries.items() if fold(written) == fold(key)), None)
+    return next(
+        (node for written, node in entries.items() if normalize_key(written) == normalize_key(key)),
+        None,
+    )
 
 
 def _replacing(base: Node, over: Node) -> Node:
@@ -89,4 +98,4 @@ def _long_form(capacity: Node) -> Node:
 
 def _changes_type(base: Node, over: Node) -> bool:
     types = [node.child("type") for node in (base, over)]
-    return len({fold(t.value) for t in types if t and isinstance(t.value, str)}) == 2
+    return len({normalize_key(t.value) for t in types if t and isinstance(t.value, str)}) == 2

@@ -4,23 +4,23 @@ import importlib
 
 from bpgen.deployment import Deployment
 from bpgen.diagnostics import Finding
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.custom import add_custom_modules
-from bpgen.terraform.folder import Folder
+from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.foundation import add_foundation, new_root
 from bpgen.terraform.protection import add_protection
 from bpgen.terraform.reservations import add_reservations
-from bpgen.terraform.site import Site
 from bpgen.terraform.storage import add_storage
 
 
-def compose(deployment: Deployment) -> Folder:
+def compose(deployment: Deployment) -> DeploymentFolder:
     """Needs no Node, and writes nothing."""
     folder = compose_terraform(deployment)
     folder.finish()
     return folder
 
 
-def compose_terraform(deployment: Deployment) -> Folder:
+def compose_terraform(deployment: Deployment) -> DeploymentFolder:
     """Only what Terraform reads: no README sections or samples."""
     folder = _without_custom_modules(deployment)
     add_custom_modules(folder, deployment)
@@ -32,14 +32,14 @@ def check_custom_modules(deployment: Deployment) -> list[Finding]:
     return add_custom_modules(_without_custom_modules(deployment), deployment)
 
 
-def _without_custom_modules(deployment: Deployment) -> Folder:
-    folder = Folder(new_root(deployment))
+def _without_custom_modules(deployment: Deployment) -> DeploymentFolder:
+    folder = DeploymentFolder(new_root(deployment))
     foundation = add_foundation(folder.root, deployment)
     stores = add_storage(folder, deployment, foundation)
     add_reservations(folder, deployment)
-    # Each orchestrator is a package of its own name, with one function: build(site).
+    # Each orchestrator is a package of its own name, with one function: build(context).
     builder = importlib.import_module(f"{__package__}.{deployment.orchestrator.replace('-', '_')}")
-    site = Site(deployment, folder, foundation, stores)
-    builder.build(site)
-    add_protection(site)
+    context = BuildContext(deployment, folder, foundation, stores)
+    builder.build(context)
+    add_protection(context)
     return folder

@@ -8,7 +8,7 @@ from typing import Any
 from bpgen.blueprint.terraform import ModuleSpec
 from bpgen.deployment import Deployment
 from bpgen.diagnostics import Finding, KeyPath
-from bpgen.terraform.folder import Folder
+from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.root import Expr, Module
 from bpgen.wording import closest, quoted
 
@@ -21,7 +21,7 @@ _REGISTRY = re.compile(r"(?!github\.com|bitbucket\.org)([-\w.:]+/)?[-\w]+/[-\w]+
 _CREDENTIALS = re.compile(r"://[^/]*:[^/]*@|https?://[^/]*@|[?&](sshkey|\w*(token|secret)\w*)=")
 
 
-def add_custom_modules(folder: Folder, deployment: Deployment) -> list[Finding]:
+def add_custom_modules(folder: DeploymentFolder, deployment: Deployment) -> list[Finding]:
     """Comes last, when every output exists. Returns what is wrong with the wiring."""
     specs = dict(sorted(deployment.blueprint.terraform.modules.items()))
     if not specs:
@@ -46,7 +46,7 @@ def _call(name: str) -> str:
 
 class _Wiring:
     def __init__(
-        self, folder: Folder, deployment: Deployment, specs: Mapping[str, ModuleSpec]
+        self, folder: DeploymentFolder, deployment: Deployment, specs: Mapping[str, ModuleSpec]
     ) -> None:
         self.findings: list[Finding] = []
         self.specs = specs
@@ -134,7 +134,7 @@ def _declared(block: str, spec: ModuleSpec) -> list[str] | None:
     )
 
 
-def _cycles(folder: Folder, specs: Mapping[str, ModuleSpec]) -> Iterator[Finding]:
+def _cycles(folder: DeploymentFolder, specs: Mapping[str, ModuleSpec]) -> Iterator[Finding]:
     calls = {_call(name): name for name in specs}
     needs = {
         name: sorted(calls[other] for other in folder.root.modules[call].needs & calls.keys())

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bpgen.deployment import Deployment
 from bpgen.terraform.build import compose
-from bpgen.terraform.folder import Folder
+from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.modules import module_files
 from bpgen.terraform.readme import readme
 from bpgen.terraform.root import Root
@@ -46,7 +46,7 @@ def render(deployment: Deployment) -> Rendered:
     return Rendered(dict(sorted(files.items())), folder.purchases)
 
 
-def supporting_files(folder: Folder) -> dict[str, bytes]:
+def supporting_files(folder: DeploymentFolder) -> dict[str, bytes]:
     """The modules, scripts and charts that the main root refers to."""
     return {**_called_modules(folder.root), **folder.files}
 

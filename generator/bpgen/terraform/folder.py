@@ -12,7 +12,7 @@ Topic = Literal["before", "connect", "test", "health", "teardown"]
 
 
 @dataclass
-class Folder:
+class DeploymentFolder:
     root: Root
     other_roots: dict[str, Root] = field(default_factory=dict)  # by subfolder
     files: dict[str, bytes] = field(default_factory=dict)
@@ -24,13 +24,13 @@ class Folder:
     def write(self, path: str, text: str) -> None:
         self.files[path] = text.encode()
 
-    def later(self, step: Callable[[], None]) -> None:
+    def defer(self, step: Callable[[], None]) -> None:
         """Puts off making what only people read, which a `diff` never needs."""
         self._for_people.append(step)
 
-    def tell(self, topic: Topic, template: str, /, **values: Any) -> None:
+    def add_readme_section(self, topic: Topic, template: str, /, **values: Any) -> None:
         """Adds to a section of the folder's README."""
-        self.later(
+        self.defer(
             lambda: self.guide[topic].extend(filter(None, [fill(template, **values).strip()]))
         )
 

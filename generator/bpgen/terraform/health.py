@@ -5,13 +5,15 @@ from collections import defaultdict
 from bpgen import catalog
 from bpgen.blueprint.fields import KUBERNETES
 from bpgen.deployment import Deployment, Pool
-from bpgen.terraform.site import Site
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.templating import fill
 
 
-def add_health_notes(site: Site) -> None:
+def add_health_notes(context: BuildContext) -> None:
     """Call it before adding the orchestrator's own notes on health."""
-    site.folder.later(lambda: site.folder.guide["health"].extend(_sections(site.deployment)))
+    context.folder.defer(
+        lambda: context.folder.guide["health"].extend(_sections(context.deployment))
+    )
 
 
 def _sections(deployment: Deployment) -> list[str]:

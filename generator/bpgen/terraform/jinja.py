@@ -52,7 +52,7 @@ def environment() -> Environment:
         duration=units.format_duration,
         size=units.format_size,
         moment=units.format_moment,
-        both=wording.both,
+        join_and=wording.join_and,
         counted=wording.count,
     )
     return made

@@ -4,11 +4,11 @@ from itertools import groupby
 
 from bpgen.deployment import Deployment, Pool
 from bpgen.deployment.requirements import requirements
-from bpgen.terraform.folder import Folder
+from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.templating import fill
 
 
-def readme(deployment: Deployment, folder: Folder) -> str:
+def readme(deployment: Deployment, folder: DeploymentFolder) -> str:
     return fill(
         "templates/readme.md.j2",
         deployment=deployment,

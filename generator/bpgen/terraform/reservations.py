@@ -5,7 +5,7 @@ from typing import Any
 
 from bpgen.deployment import Deployment, Pool, requests
 from bpgen.deployment.capacity import Reservation
-from bpgen.terraform.folder import Folder
+from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.foundation import google_provider, new_root
 from bpgen.terraform.root import Module, Provider
 from bpgen.units import format_duration, format_moment
@@ -13,7 +13,7 @@ from bpgen.units import format_duration, format_moment
 SUBFOLDER = "reservations"
 
 
-def add_reservations(folder: Folder, deployment: Deployment) -> None:
+def add_reservations(folder: DeploymentFolder, deployment: Deployment) -> None:
     reserved = [(r, pool) for pool in deployment.pools if (r := pool.capacity.reservation)]
     wanted = {r.id: (r, pool) for r, pool in reserved if r.requested}
     if wanted:
@@ -29,7 +29,7 @@ def add_reservations(folder: Folder, deployment: Deployment) -> None:
             root.output(f"{module.name}_id", module["id"], f"The request for {reservation.name}.")
             folder.purchases[reservation.id] = _in_words(reservation, pool)
     if reserved:
-        folder.tell(
+        folder.add_readme_section(
             "before", "templates/reservations.md.j2", reserved=reserved, purchases=folder.purchases
         )
 

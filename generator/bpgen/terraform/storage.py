@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bpgen.deployment import Deployment, Volume
 from bpgen.deployment.requirements import requirements
-from bpgen.terraform.folder import Folder
+from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.foundation import Foundation
 from bpgen.terraform.root import Expr, Module, Root
 
@@ -19,7 +19,9 @@ class Store:
     address: Expr | str | None
 
 
-def add_storage(folder: Folder, deployment: Deployment, foundation: Foundation) -> list[Store]:
+def add_storage(
+    folder: DeploymentFolder, deployment: Deployment, foundation: Foundation
+) -> list[Store]:
     if not deployment.storage:
         return []
     # Apart from the cluster's APIs: Helm's provider waits on those, so dropping one of them
@@ -41,7 +43,7 @@ def add_storage(folder: Folder, deployment: Deployment, foundation: Foundation) 
 
 
 def _add_volume(
-    folder: Folder, deployment: Deployment, foundation: Foundation, volume: Volume
+    folder: DeploymentFolder, deployment: Deployment, foundation: Foundation, volume: Volume
 ) -> Store:
     if volume.existing:
         return Store(volume, volume.id, volume.address)

@@ -23,7 +23,7 @@ from bpgen.review.formats.text import to_text
 from bpgen.review.model import Impact, Report
 
 _SUMMARY_BYTES = 1_000_000  # GitHub takes 1 MiB from a step
-_MOST_PROBLEMS = 10
+_MAX_PROBLEMS = 10
 
 
 @dataclass
@@ -113,8 +113,8 @@ def _page(run: Run, commit: str, budget: int) -> str:
     name = run.input("name")
     parts = [f"### bpgen{f': {escape(name)}' if name else ''}\n"]
     if run.problems:
-        more = len(run.problems) - _MOST_PROBLEMS
-        shown = [*run.problems[:_MOST_PROBLEMS], *[f"And {more} more."] * (more > 0)]
+        more = len(run.problems) - _MAX_PROBLEMS
+        shown = [*run.problems[:_MAX_PROBLEMS], *[f"And {more} more."] * (more > 0)]
         parts.append("".join(f"- :x: {escape(problem)}\n" for problem in shown))
     how = "Reviewed from the plan" if run.input("plan") else "Predicted from the blueprints"
     footer = f"<sub>{how if run.report else 'Not reviewed'} at {commit}.</sub>\n"

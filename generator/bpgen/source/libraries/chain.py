@@ -10,13 +10,13 @@ from bpgen.source import text, yaml
 from bpgen.source.document import Ancestor, Node, Related
 from bpgen.source.libraries.library import SUFFIXES, File, Library, LibraryError
 from bpgen.source.loading import Reader
-from bpgen.source.merge import fold
+from bpgen.source.merge import normalize_key
 from bpgen.wording import closest, quoted
 
-MOST_ANCESTORS = 50
+MAX_ANCESTORS = 50
 HEADER_KEYS = ("extends", "with", "parameters")
 
-_MOST_PROBLEMS = 10
+_MAX_PROBLEMS = 10
 _NAMED = re.compile(r"([A-Za-z][-\w]*):(.*)", re.DOTALL)
 _FORMS = "write `./base.yaml`, `LIBRARY:NAME` or `builtin:NAME`, or a list of them"
 
@@ -47,10 +47,10 @@ def split(root: Node) -> tuple[dict[str, Node], Node]:
     header: dict[str, Node] = {}
     rest = {}
     for key, node in root.entries.items():
-        if fold(key) not in HEADER_KEYS:
+        if normalize_key(key) not in HEADER_KEYS:
             rest[key] = node
-        elif header.setdefault(fold(key), node) is not node:
-            message, fix = f"`{fold(key)}` is set twice", "keep one of the two"
+        elif header.setdefault(normalize_key(key), node) is not node:
+            message, fix = f"`{normalize_key(key)}` is set twice", "keep one of the two"
             raise BlueprintError(Diagnostic("duplicate-key", node.key_at or node.at, message, fix))
     return header, replace(root, value=rest) if header else root
 
@@ -124,7 +124,7 @@ class _Chain:
 
     def try_parent(self, entry: Node, origin: File) -> Layer | None:
         is_hopeless = self.problems and self.problems[-1].code == "too-large"
-        if is_hopeless or len(self.problems) >= _MOST_PROBLEMS:
+        if is_hopeless or len(self.problems) >= _MAX_PROBLEMS:
             return None
         self.trail.append(entry.at)
         try:
@@ -145,8 +145,8 @@ class _Chain:
 
     def parent(self, entry: Node, origin: File) -> Layer:
         self.entries += 1
-        if max(len(self.layers) + len(self.open), self.entries // 10) > MOST_ANCESTORS:
-            raise _too_large(f"number more than {MOST_ANCESTORS}")
+        if max(len(self.layers) + len(self.open), self.entries // 10) > MAX_ANCESTORS:
+            raise _too_large(f"number more than {MAX_ANCESTORS}")
         file = find(entry.value, origin, self.libraries)
         identity = file.library.identity(file.path)
         if identity in self.open:

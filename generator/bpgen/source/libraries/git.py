@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bpgen.source.libraries.library import MOST_BYTES, MOST_FILES, LibraryError, too_large
+from bpgen.source.libraries.library import MAX_BYTES, MAX_FILES, LibraryError, too_large
 from bpgen.source.libraries.secrets import masked, without_credentials
 
 TIMEOUT_SECONDS = 300
@@ -72,14 +72,14 @@ class _Clone:
             if kind == b"blob" and not {"", ".", ".."} & set(re.split(r"[/\\]", path)):
                 blobs[path], total = blob, total + int(size)
                 links |= {path} if mode == _LINK else set()
-        if len(blobs) > MOST_FILES or total > MOST_BYTES:
+        if len(blobs) > MAX_FILES or total > MAX_BYTES:
             raise too_large(f"`{folder or '.'}` in {self.shown}")
 
         asked = b"".join(blob + b"\n" for blob in blobs.values())
         stream = io.BytesIO(self.git("cat-file", "--batch", stdin=asked))
         contents = {path: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for path in blobs}
         files = _with_links_followed(contents, links)
-        if sum(map(len, files.values())) > MOST_BYTES:
+        if sum(map(len, files.values())) > MAX_BYTES:
             raise too_large(f"`{folder or '.'}` in {self.shown}")
         return files
 

@@ -14,8 +14,8 @@ from bpgen.source.loading import beside
 BUILTIN = "builtin"
 SUFFIXES = (".yaml", ".yml", ".json")
 MANIFEST_FILE = ".bpgen-manifest.json"
-MOST_FILES = 5000
-MOST_BYTES = 50 * 1024**2
+MAX_FILES = 5000
+MAX_BYTES = 50 * 1024**2
 
 
 class LibraryError(BpgenError):
@@ -96,7 +96,7 @@ class Folder(Library):
                 names = [entry.name for entry in self.inside(here).iterdir()]
             except OSError:
                 continue
-            if (visited := visited + len(names)) > 2 * MOST_FILES:  # links can make a loop
+            if (visited := visited + len(names)) > 2 * MAX_FILES:  # links can make a loop
                 raise too_large(self.label(folder))
             for name in [] if MANIFEST_FILE in names else names:
                 if not name.startswith("."):
@@ -159,5 +159,5 @@ def builtin() -> Library:
 
 
 def too_large(what: str) -> LibraryError:
-    message = f"{what} holds more than {MOST_FILES:,} files or {MOST_BYTES // 1024**2} MiB"
+    message = f"{what} holds more than {MAX_FILES:,} files or {MAX_BYTES // 1024**2} MiB"
     return LibraryError("too-large", message, "point at a folder with only what is needed")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 # Work is counted, not timed, so that a library passes or fails alike on every machine.
-MOST_WORK = 10_000_000  # for one blueprint; a character costs 1
+MAX_WORK = 10_000_000  # for one blueprint; a character costs 1
 VALUE = 25  # each time that one is read or made
 TOKEN = 500  # of a template's source
 
@@ -20,7 +20,7 @@ class LimitError(Exception):
 
 class Budget:
     def __init__(self) -> None:
-        self.left = MOST_WORK
+        self.left = MAX_WORK
         self.clock = Clock()
 
     def spend(self, work: int) -> None:

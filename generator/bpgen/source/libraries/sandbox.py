@@ -18,7 +18,7 @@ from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
-from bpgen.source.libraries.limits import MOST_WORK, TOKEN, VALUE, Budget, LimitError
+from bpgen.source.libraries.limits import MAX_WORK, TOKEN, VALUE, Budget, LimitError
 from bpgen.source.yaml import MAX_DEPTH
 
 OMITTED = object()  # what `{{ x if condition }}` gives when the condition is false
@@ -98,7 +98,7 @@ def _compile(source: str) -> _Compiled:
     if expression := _lone_expression(tree):
         tree = nodes.Template([nodes.Assign(nodes.Name(_RESULT, "store"), expression)])
     metered = _Metering().visit(tree).set_lineno(1).set_environment(environment)
-    tokens = (MOST_WORK - budget.left) // TOKEN
+    tokens = (MAX_WORK - budget.left) // TOKEN
     return _Compiled(environment.from_string(metered), tokens, bool(expression), names)
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from bpgen.diagnostics import BlueprintError, Diagnostic, KeyPath, Location, dotted
 from bpgen.source.document import Argument, Node, Related
 from bpgen.source.libraries.limits import TOKEN, Budget, LimitError
-from bpgen.wording import closest, either, quoted
+from bpgen.wording import closest, join_or, quoted
 
-_MOST_PROBLEMS = 100
+_MAX_PROBLEMS = 100
 
 
 def is_template(text: str) -> bool:
@@ -78,7 +78,7 @@ class _Filler:
             raise BlueprintError(*self.problems) from None
         except Exception as error:  # a template can make Python raise nearly anything
             self.report(node.at, path, *self.in_words(error))
-            if len(self.problems) >= _MOST_PROBLEMS:
+            if len(self.problems) >= _MAX_PROBLEMS:
                 raise BlueprintError(*self.problems) from None
             return None
 
@@ -100,7 +100,7 @@ class _Filler:
         if cause.endswith("' is undefined"):
             name = cause.split("'")[1]
             meant = closest(name, self.values)
-            known = either(f"`{each}`" for each in list(self.values)[:20])
+            known = join_or(f"`{each}`" for each in list(self.values)[:20])
             fix = "declare it under `parameters`" + (f", or use {known}" if known else "")
             message = f"`{name}` is not a parameter of this file"
             return message, f"did you mean `{meant}`?" if meant else fix

@@ -4,31 +4,34 @@ from typing import Any
 
 from bpgen.deployment import Deployment, Pool, slurm
 from bpgen.deployment.cluster_director import cluster_id, default_boot_disk, node_set
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.health import add_health_notes
 from bpgen.terraform.root import Expr, file
-from bpgen.terraform.site import Site
 from bpgen.terraform.slurm.jobs import add_test_jobs
 
 _LOGIN_LABELS = {"bpgen-role": "login"}
 
 
-def build(site: Site) -> None:
-    deployment, spec = site.deployment, site.deployment.blueprint.slurm
-    own_network = site.foundation.network is not None
+def build(context: BuildContext) -> None:
+    deployment, spec = context.deployment, context.deployment.blueprint.slurm
+    own_network = context.foundation.network is not None
     login = slurm.login_machine(deployment)
-    prolog, epilog = _script(site, "prolog", spec.prolog), _script(site, "epilog", spec.epilog)
-    cluster = site.root.add(
+    prolog, epilog = (
+        _script(context, "prolog", spec.prolog),
+        _script(context, "epilog", spec.epilog),
+    )
+    cluster = context.root.add(
         "cluster",
         "cluster-director",
-        depends_on=[site.foundation.services],
+        depends_on=[context.foundation.services],
         project=deployment.project,
         region=deployment.region,
         zone=deployment.zone,
         cluster_id=cluster_id(deployment),
         labels=deployment.labels,
         network={
-            "network_id": site.foundation.network_id,
-            "subnetwork_id": site.foundation.subnetwork_id,
+            "network_id": context.foundation.network_id,
+            "subnetwork_id": context.foundation.subnetwork_id,
         },
         health_check_firewall=deployment.cloud_name("net-health-checks") if own_network else None,
         storage={
@@ -37,7 +40,7 @@ def build(site: Site) -> None:
                 "id": store.id,
                 "mount": store.volume.mount,
             }
-            for store in site.stores
+            for store in context.stores
         },
         login={
             "nodes": spec.login.nodes,
@@ -45,22 +48,26 @@ def build(site: Site) -> None:
             "boot_disk_type": default_boot_disk(login),
             "labels": {**deployment.labels, **_LOGIN_LABELS},
         },
-        partitions={pool.name: _partition(site, pool) for pool in deployment.pools},
+        partitions={pool.name: _partition(context, pool) for pool in deployment.pools},
         default_partition=slurm.default_partition(deployment),
         prolog_scripts=[prolog] if prolog else None,
         epilog_scripts=[epilog] if epilog else None,
         deletion_protection=deployment.blueprint.deletion_protection,
     )
     ssh = _ssh_command(deployment)
-    site.root.output("cluster_id", cluster["id"], "The Cluster Director cluster.")
-    site.root.output("connect", ssh, "The command that opens a shell on a login node.")
-    site.folder.tell("before", "cluster_director/before.md.j2", deployment=deployment)
-    site.folder.tell("connect", "cluster_director/connect.md.j2", deployment=deployment, ssh=ssh)
-    add_test_jobs(site, ssh)
-    add_health_notes(site)
+    context.root.output("cluster_id", cluster["id"], "The Cluster Director cluster.")
+    context.root.output("connect", ssh, "The command that opens a shell on a login node.")
+    context.folder.add_readme_section(
+        "before", "cluster_director/before.md.j2", deployment=deployment
+    )
+    context.folder.add_readme_section(
+        "connect", "cluster_director/connect.md.j2", deployment=deployment, ssh=ssh
+    )
+    add_test_jobs(context, ssh)
+    add_health_notes(context)
 
 
-def _partition(site: Site, pool: Pool) -> dict[str, Any]:
+def _partition(context: BuildContext, pool: Pool) -> dict[str, Any]:
     nodes = node_set(pool)
     # A reserved node set names no machine type, so a review of the plan reads it from the label.
     own_labels = {"bpgen-pool": pool.name, "bpgen-machine": pool.machine.name}
@@ -77,17 +84,17 @@ def _partition(site: Site, pool: Pool) -> dict[str, Any]:
         "dynamic_nodes": nodes.dynamic_nodes or None,
         "boot_disk_type": pool.boot_disk_type or default_boot_disk(pool.machine),
         "boot_disk_gb": pool.boot_disk_gb,
-        "labels": {**site.deployment.labels, **pool.spec.labels, **own_labels},
-        "startup_script": _script(site, f"startup-{pool.name}", pool.spec.startup_script),
+        "labels": {**context.deployment.labels, **pool.spec.labels, **own_labels},
+        "startup_script": _script(context, f"startup-{pool.name}", pool.spec.startup_script),
     }
 
 
-def _script(site: Site, name: str, text: str | None) -> Expr | None:
+def _script(context: BuildContext, name: str, text: str | None) -> Expr | None:
     """The service refuses an empty script."""
     if not text or text.isspace():
         return None
     path = f"scripts/{name}.sh"
-    site.folder.write(path, text)
+    context.folder.write(path, text)
     return file(path)
 
 

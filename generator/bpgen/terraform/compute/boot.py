@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.root import Expr, file
-from bpgen.terraform.site import Site
 from bpgen.terraform.storage import Store
 
 Metadata = Mapping[str, Expr | str | None]
@@ -21,19 +21,19 @@ def script(*parts: str) -> str:
     return "#!/bin/bash\n" + "\n".join(body.removeprefix("#!/bin/bash\n") for body in bodies)
 
 
-def boot_metadata(site: Site, name: str, *parts: str) -> Metadata:
+def boot_metadata(context: BuildContext, name: str, *parts: str) -> Metadata:
     """Writes scripts/NAME.sh, and gives the metadata that every VM booting from it needs."""
     path = f"scripts/{name}.sh"
-    site.folder.write(path, script(*SHARED, *_HOST, *parts))
+    context.folder.write(path, script(*SHARED, *_HOST, *parts))
     return {
         "startup-script": file(path),
         "enable-oslogin": "TRUE",
-        "bpgen-mounts": _mounts(site),
+        "bpgen-mounts": _mounts(context),
     }
 
 
-def _mounts(site: Site) -> Expr | None:
-    lines = "\\n".join(map(_mount, site.stores))
+def _mounts(context: BuildContext) -> Expr | None:
+    lines = "\\n".join(map(_mount, context.stores))
     return Expr(f'"{lines}"') if lines else None
 
 

@@ -3,20 +3,20 @@
 from string import Template
 
 from bpgen import catalog
-from bpgen.terraform.site import Site
+from bpgen.terraform.context import BuildContext
 
 
-def add_alerts(site: Site) -> None:
-    deployment, wanted = site.deployment, site.deployment.blueprint.gke.alerts
+def add_alerts(context: BuildContext) -> None:
+    deployment, wanted = context.deployment, context.deployment.blueprint.gke.alerts
     if not wanted:
         return
     recipients = [] if wanted is True else sorted(set(wanted))
     kinds = {"node", *(pool.machine.kind for pool in deployment.pools)}
     where = {"cluster": deployment.name, "region": deployment.region}
-    site.root.add(
+    context.root.add(
         "alerts",
         "gke-alerts",
-        depends_on=[site.foundation.services],
+        depends_on=[context.foundation.services],
         project=deployment.project,
         name=deployment.name,
         labels=deployment.labels,

@@ -5,17 +5,17 @@ from typing import Any
 from bpgen.deployment import Deployment, gke, gke_maintenance
 from bpgen.deployment.gke_version import min_version
 from bpgen.deployment.requirements import requirements
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.root import Module
-from bpgen.terraform.site import Site
 
 
-def add_cluster(site: Site, identity: Module, **own: Any) -> Module:
+def add_cluster(context: BuildContext, identity: Module, **own: Any) -> Module:
     """`own` holds the inputs that only one of the two modes takes."""
-    deployment, spec = site.deployment, site.deployment.blueprint.gke
+    deployment, spec = context.deployment, context.deployment.blueprint.gke
     assert deployment.network is not None
     settings = gke.cluster_settings(deployment)
     channel, frozen = settings.release_channel, spec.maintenance.freeze
-    cluster = site.root.add(
+    cluster = context.root.add(
         "cluster",
         "gke-cluster",
         project=deployment.project,
@@ -23,8 +23,8 @@ def add_cluster(site: Site, identity: Module, **own: Any) -> Module:
         name=deployment.name,
         labels=deployment.labels,
         network={
-            "network_id": site.foundation.network_id,
-            "subnetwork_id": site.foundation.subnetwork_id,
+            "network_id": context.foundation.network_id,
+            "subnetwork_id": context.foundation.subnetwork_id,
             "pods_range": deployment.network.pods_range,
             "services_range": deployment.network.services_range,
         },
@@ -46,14 +46,18 @@ def add_cluster(site: Site, identity: Module, **own: Any) -> Module:
         **own,
     )
     connect = _connect_command(deployment)
-    site.root.output("cluster_id", cluster["id"], "The GKE cluster.")
-    site.root.output("cluster_name", cluster["name"], "The GKE cluster's name.")
-    site.root.output("connect", connect, "The command that points kubectl at the cluster.")
+    context.root.output("cluster_id", cluster["id"], "The GKE cluster.")
+    context.root.output("cluster_name", cluster["name"], "The GKE cluster's name.")
+    context.root.output("connect", connect, "The command that points kubectl at the cluster.")
     if roles := requirements(deployment).host_roles:
         host = deployment.network.primary.project
-        site.folder.tell("before", "gke/guide/shared_vpc.md.j2", host=host, roles=roles)
+        context.folder.add_readme_section(
+            "before", "gke/guide/shared_vpc.md.j2", host=host, roles=roles
+        )
     label = gke.CLASS_LABEL if gke.is_autopilot(deployment) else gke.POOL_LABEL
-    site.folder.tell("connect", "gke/guide/connect.md.j2", command=connect, label=label)
+    context.folder.add_readme_section(
+        "connect", "gke/guide/connect.md.j2", command=connect, label=label
+    )
     return cluster
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from bpgen.deployment import Deployment, Nic, Pool, gke, manifests
 from bpgen.deployment.gke_components import NETWORKS, Component, pool_components
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.gke.daemons import daemon_set
 from bpgen.terraform.gke.objects import Object, resource
 from bpgen.terraform.gke.releases import Releases
-from bpgen.terraform.site import Site
 
 _API = "networking.gke.io/v1"
 _DEVICE_CLASSES = {"rdma": "mrdma.google.com", "netdev": "netdev.google.com"}
@@ -22,16 +22,16 @@ class NicClaim(NamedTuple):
     device_class: str
 
 
-def add_fabric(site: Site, releases: Releases, needed: Mapping[str, Component]) -> None:
-    deployment = site.deployment
+def add_fabric(context: BuildContext, releases: Releases, needed: Mapping[str, Component]) -> None:
+    deployment = context.deployment
     if NETWORKS in needed and needed[NETWORKS].source == "built":
-        _add_networks(site, releases)
+        _add_networks(context, releases)
     for pool in deployment.pools:
         if own := list(_pool_objects(deployment, pool)):
             releases.objects(f"fabric_{pool.name}", own)
     for component in needed.values():
         if component.source == "manifest" and (text := component.stated.manifest):
-            vpcs = list(site.foundation.fabric.values()) if component.name == NETWORKS else []
+            vpcs = list(context.foundation.fabric.values()) if component.name == NETWORKS else []
             namespace = manifests.undeclared_namespace(text)
             releases.verbatim(component.name, text, after=vpcs, namespace=namespace)
 
@@ -57,11 +57,11 @@ def nic_claim(deployment: Deployment, pool: Pool) -> NicClaim | None:
     return NicClaim(name, f"{pool.name}-{name}", _DEVICE_CLASSES[name])
 
 
-def _add_networks(site: Site, releases: Releases) -> None:
+def _add_networks(context: BuildContext, releases: Releases) -> None:
     """One release for each VPC, or for each set of data VPCs, which come and go together."""
     sets: dict[str, dict[str, Nic]] = defaultdict(dict)
-    for pool in site.deployment.pools:
-        for name, nic in device_networks(site.deployment, pool).items():
+    for pool in context.deployment.pools:
+        for name, nic in device_networks(context.deployment, pool).items():
             key = nic.vpc.key
             sets[key.rstrip(digits) if nic.vpc.role == "data" else key][name] = nic
     for key, nics in sorted(sets.items()):
@@ -69,7 +69,7 @@ def _add_networks(site: Site, releases: Releases) -> None:
         releases.objects(
             f"networks_{key}",
             [each for name, nic in nics.items() for each in _network(name, nic)],
-            after=[site.foundation.fabric[vpc] for vpc in vpcs],
+            after=[context.foundation.fabric[vpc] for vpc in vpcs],
         )
 
 

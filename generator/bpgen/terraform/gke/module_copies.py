@@ -3,9 +3,9 @@
 Only a pool that has such a setting calls its copy, so nobody else's providers change.
 """
 
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.foundation import google_provider
 from bpgen.terraform.modules import module_files
-from bpgen.terraform.site import Site
 
 ORIGINAL = "gke-node-pool"
 
@@ -41,15 +41,15 @@ variable "maintenance_interval" {
 """
 
 
-def with_custom_image(site: Site) -> str:
+def with_custom_image(context: BuildContext) -> str:
     """Providers before 7.37 reject the block, even where it is unused."""
     files = _with_block(_IMAGE_BLOCK)
     files["variables.tf"] += _IMAGE_VARIABLE
-    site.root.providers["google"] = google_provider(site.deployment, "~> 7.37")
-    return _write(site, "custom-image", files)
+    context.root.providers["google"] = google_provider(context.deployment, "~> 7.37")
+    return _write(context, "custom-image", files)
 
 
-def with_periodic_maintenance(site: Site) -> str:
+def with_periodic_maintenance(context: BuildContext) -> str:
     """The `google` provider accepts the block, but only `google-beta` sends it."""
     files = _with_block(_PERIODIC_BLOCK)
     files["main.tf"] = files["main.tf"].replace(
@@ -57,8 +57,8 @@ def with_periodic_maintenance(site: Site) -> str:
     )
     files["variables.tf"] += _PERIODIC_VARIABLE
     files["versions.tf"] = files["versions.tf"].replace(b"google", b"google-beta")
-    site.root.providers["google-beta"] = google_provider(site.deployment)
-    return _write(site, "periodic", files)
+    context.root.providers["google-beta"] = google_provider(context.deployment)
+    return _write(context, "periodic", files)
 
 
 def _with_block(block: bytes) -> dict[str, bytes]:
@@ -67,8 +67,8 @@ def _with_block(block: bytes) -> dict[str, bytes]:
     return files
 
 
-def _write(site: Site, suffix: str, files: dict[str, bytes]) -> str:
+def _write(context: BuildContext, suffix: str, files: dict[str, bytes]) -> str:
     """Returns the copy's name."""
     copy = f"{ORIGINAL}-{suffix}"
-    site.folder.files.update({f"modules/{copy}/{path}": data for path, data in files.items()})
+    context.folder.files.update({f"modules/{copy}/{path}": data for path, data in files.items()})
     return copy

@@ -5,17 +5,19 @@ from typing import Any
 
 from bpgen.blueprint.pools import CustomImage
 from bpgen.deployment import Group, Pool, gke
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.foundation import add_workload_policy
 from bpgen.terraform.gke import module_copies
 from bpgen.terraform.root import Module
-from bpgen.terraform.site import Site
 
 _MINUTES_PER_NODE = 10  # to drain and recreate one in a rolling update
-_LEAST_MINUTES = 120
+_MIN_MINUTES = 120
 
 
-def add_node_pools(site: Site, pool: Pool, cluster: Module, identity: Module) -> list[Module]:
-    deployment, machine = site.deployment, pool.machine
+def add_node_pools(
+    context: BuildContext, pool: Pool, cluster: Module, identity: Module
+) -> list[Module]:
+    deployment, machine = context.deployment, pool.machine
     settings = gke.cluster_settings(deployment)
     frozen = deployment.blueprint.gke.maintenance.freeze
     inputs = {
@@ -31,7 +33,7 @@ def add_node_pools(site: Site, pool: Pool, cluster: Module, identity: Module) ->
             "integrity_monitoring": not machine.bare_metal,
         },
         "gpu": _gpu(pool),
-        "placement": _placement(site, pool),
+        "placement": _placement(context, pool),
         "boot_disk": {
             "type": pool.boot_disk_type or gke.required_boot_disk(machine),
             "size_gb": pool.boot_disk_gb,
@@ -55,14 +57,16 @@ def add_node_pools(site: Site, pool: Pool, cluster: Module, identity: Module) ->
     }
     source = module_copies.ORIGINAL
     if isinstance(image := pool.spec.image, CustomImage):
-        source = module_copies.with_custom_image(site)
+        source = module_copies.with_custom_image(context)
         inputs["custom_image"] = {"project": image.project, "name": image.name}
     elif pool.capacity.reservation and pool.capacity.reservation.periodic:
-        source = module_copies.with_periodic_maintenance(site)
+        source = module_copies.with_periodic_maintenance(context)
         inputs["maintenance_interval"] = "PERIODIC"
-    fabric = site.foundation.fabric_of(deployment, pool)
+    fabric = context.foundation.fabric_of(deployment, pool)
     return [
-        site.root.include(Module(f"pool_{group.name}", source, inputs | _own(pool, group), fabric))
+        context.root.include(
+            Module(f"pool_{group.name}", source, inputs | _own(pool, group), fabric)
+        )
         for group in pool.groups
     ]
 
@@ -87,7 +91,7 @@ def _own(pool: Pool, group: Group) -> dict[str, Any]:
             "reservation": group.reservation_target,
             "any_reservation": pool.capacity.any_reservation or None,
         },
-        "timeout_minutes": max(_LEAST_MINUTES, rounds * _MINUTES_PER_NODE),
+        "timeout_minutes": max(_MIN_MINUTES, rounds * _MINUTES_PER_NODE),
     }
 
 
@@ -99,12 +103,14 @@ def _gpu(pool: Pool) -> dict[str, Any] | None:
     return {"type": machine.accelerator, "count": machine.accelerators, "driver_version": driver}
 
 
-def _placement(site: Site, pool: Pool) -> dict[str, Any] | None:
-    placement = gke.node_placement(site.deployment, pool)
+def _placement(context: BuildContext, pool: Pool) -> dict[str, Any] | None:
+    placement = gke.node_placement(context.deployment, pool)
     if placement is None:
         return None
     own = placement.own_policy
-    policy = own and add_workload_policy(site.root, site.deployment, site.foundation, pool, own)
+    policy = own and add_workload_policy(
+        context.root, context.deployment, context.foundation, pool, own
+    )
     return {
         "type": placement.type,
         "policy_name": policy["name"] if policy else placement.policy_name,

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bpgen.deployment.gke_components import Component
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.gke.objects import Object
 from bpgen.terraform.root import Expr, Module, Provider, file
-from bpgen.terraform.site import Site
 from bpgen.terraform.yaml import to_yaml
 
 _HELM_VERSION = "~> 3.1"
@@ -22,7 +22,7 @@ _AUTH_PLUGIN = {
 
 @dataclass(frozen=True)
 class Releases:
-    site: Site
+    context: BuildContext
     cluster: Module
 
     def objects(
@@ -37,7 +37,7 @@ class Releases:
     ) -> Module:
         """`unknown` holds what Terraform fills in at apply, each written as `${key}`."""
         path = f"manifests/{_hyphenated(name)}.yaml{'.tftpl' if unknown else ''}"
-        self.site.folder.write(path, to_yaml(objects))
+        self.context.folder.write(path, to_yaml(objects))
         manifest = _template(path, unknown) if unknown else file(path)
         return self._local(name, manifest, after, namespace, release)
 
@@ -45,18 +45,18 @@ class Releases:
         self, name: str, text: str, *, after: Sequence[Module], namespace: str | None
     ) -> Module:
         path = f"manifests/{name}.yaml"
-        self.site.folder.write(path, text)
+        self.context.folder.write(path, text)
         return self._local(name, file(path), after, namespace, None)
 
     def chart(
         self, component: Component, values: Object, *, after: Sequence[Module], wait: bool
     ) -> Module:
-        facts, mirror = component.facts, self.site.deployment.blueprint.gke.chart_repository
+        facts, mirror = component.facts, self.context.deployment.blueprint.gke.chart_repository
         texts = {"values": to_yaml([values]), "overrides": component.stated.values}
         paths = {f"charts/{component.name}-{k}.yaml": text for k, text in texts.items() if text}
         for path, text in paths.items():
-            self.site.folder.write(path, text)
-        return self.site.root.add(
+            self.context.folder.write(path, text)
+        return self.context.root.add(
             f"chart_{component.name}",
             "gke-chart",
             depends_on=[self.cluster, *after],
@@ -76,7 +76,7 @@ class Releases:
         namespace: str | None,
         release: str | None,
     ) -> Module:
-        return self.site.root.add(
+        return self.context.root.add(
             f"k8s_{name}",
             "gke-objects",
             depends_on=[self.cluster, *after],
@@ -92,13 +92,13 @@ class Releases:
             "cluster_ca_certificate": self.cluster["ca_certificate"],
             **self._credentials(),
         }
-        self.site.root.providers["helm"] = Provider(_HELM_VERSION, [{"kubernetes": kubernetes}])
+        self.context.root.providers["helm"] = Provider(_HELM_VERSION, [{"kubernetes": kubernetes}])
 
     def _credentials(self) -> Mapping[str, object]:
-        if self.site.deployment.blueprint.gke.auth_plugin:
+        if self.context.deployment.blueprint.gke.auth_plugin:
             return {"exec": _AUTH_PLUGIN}
         # An ephemeral token is in neither the state nor a saved plan, where it would expire.
-        self.site.root.ephemeral["google_client_config"] = {"caller": {}}
+        self.context.root.ephemeral["google_client_config"] = {"caller": {}}
         return {"token": Expr("ephemeral.google_client_config.caller.access_token")}
 
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from bpgen import catalog
 from bpgen.deployment import Deployment, Pool, gke, gke_jobs
 from bpgen.deployment.gke_components import pool_components
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.gke.objects import Object, resource
 from bpgen.terraform.gke.pod_fabric import nccl_plugin
 from bpgen.terraform.gke.pods import pod_template, scheduling
-from bpgen.terraform.site import Site
 from bpgen.terraform.templating import fill
 from bpgen.terraform.yaml import to_yaml
 
@@ -24,10 +24,10 @@ _PURPOSES = {
 }
 
 
-def write_samples(site: Site, pool: Pool) -> list[str]:
+def write_samples(context: BuildContext, pool: Pool) -> list[str]:
     """Returns the name of each file in samples/POOL/."""
-    addons, kind = site.deployment.blueprint.gke.addons, pool.machine.kind
-    samples = _Samples(site.deployment, pool)
+    addons, kind = context.deployment.blueprint.gke.addons, pool.machine.kind
+    samples = _Samples(context.deployment, pool)
     choices = {
         "nccl-test": (samples.nccl_test, kind == "gpu"),
         "job": (samples.job, True),
@@ -40,9 +40,9 @@ def write_samples(site: Site, pool: Pool) -> list[str]:
     def write() -> None:
         for name, build in chosen.items():
             header = f"# {_PURPOSES[name]}\n# bpgen rewrites this file: edit a copy.\n"
-            site.folder.write(f"samples/{pool.name}/{name}.yaml", header + to_yaml(build()))
+            context.folder.write(f"samples/{pool.name}/{name}.yaml", header + to_yaml(build()))
 
-    site.folder.later(write)
+    context.folder.defer(write)
     return list(chosen)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from bpgen.deployment import Deployment, Volume, gke
 from bpgen.deployment.names import digest
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.gke.objects import Object, resource
 from bpgen.terraform.gke.releases import Releases
 from bpgen.terraform.root import Expr
-from bpgen.terraform.site import Site
 from bpgen.terraform.storage import Store, grant_buckets
 
 HYPERDISK = "hyperdisk-balanced"
@@ -28,15 +28,15 @@ def needs_hyperdisk(deployment: Deployment) -> bool:
     return any(list(pool.machine.boot_disks) == [HYPERDISK] for pool in deployment.pools)
 
 
-def add_volumes(site: Site, releases: Releases) -> None:
-    if account := job_account(site.deployment):
+def add_volumes(context: BuildContext, releases: Releases) -> None:
+    if account := job_account(context.deployment):
         releases.objects("job-account", [resource("v1", "ServiceAccount", account, gke.NAMESPACE)])
         pool = releases.cluster["workload_pool"].code
         member = Expr(f'"serviceAccount:${{{pool}}}[{gke.NAMESPACE}/{account}]"')
-        grant_buckets(site.root, site.stores, member)
-    for store in site.stores:
-        _add_volume(site, releases, store)
-    if needs_hyperdisk(site.deployment):
+        grant_buckets(context.root, context.stores, member)
+    for store in context.stores:
+        _add_volume(context, releases, store)
+    if needs_hyperdisk(context.deployment):
         storage_class = resource(
             "storage.k8s.io/v1",
             "StorageClass",
@@ -49,11 +49,11 @@ def add_volumes(site: Site, releases: Releases) -> None:
         releases.objects("storage-class", [storage_class])
 
 
-def _add_volume(site: Site, releases: Releases, store: Store) -> None:
+def _add_volume(context: BuildContext, releases: Releases, store: Store) -> None:
     volume = store.volume
     # Neither object can be pointed at other storage, so that takes a new release.
     source = digest(f"{volume.type} {volume.id} {volume.share} {volume.address}")
-    own = site.root.modules.get(f"storage_{volume.name}")
+    own = context.root.modules.get(f"storage_{volume.name}")
     releases.objects(
         f"volume_{volume.name}",
         _objects(volume, f"{volume.name}-{source}"),

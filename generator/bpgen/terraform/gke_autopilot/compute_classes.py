@@ -6,18 +6,20 @@ from bpgen.deployment import Deployment, Pool, gke
 from bpgen.deployment.capacity import Reservation
 from bpgen.deployment.gke_components import pool_components
 from bpgen.deployment.placement import workload_policy
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.foundation import add_workload_policy
 from bpgen.terraform.gke.objects import Object, resource
 from bpgen.terraform.gke.releases import Releases
-from bpgen.terraform.site import Site
 
 
-def add_compute_class(site: Site, releases: Releases, pool: Pool) -> None:
-    deployment, machine, after = site.deployment, pool.machine, []
+def add_compute_class(context: BuildContext, releases: Releases, pool: Pool) -> None:
+    deployment, machine, after = context.deployment, pool.machine, []
     priority = {**_hardware(pool), **_capacity(pool), "storage": _boot_disk(pool)}
     if machine.rack_nodes or (pool.multi_host and machine.gke.slice_policy):
         policy = workload_policy(deployment, pool)
-        after.append(add_workload_policy(site.root, deployment, site.foundation, pool, policy))
+        after.append(
+            add_workload_policy(context.root, deployment, context.foundation, pool, policy)
+        )
         priority["placement"] = {"policyName": policy.name}
     if dranet := gke.claimed_nics(pool):
         priority["acceleratorNetworkProfile"] = "auto"

@@ -2,19 +2,19 @@
 
 from bpgen.deployment import Deployment, slurm
 from bpgen.terraform.compute.boot import Metadata, script
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.root import file
-from bpgen.terraform.site import Site
 from bpgen.terraform.templating import fill
 
 _FILES = ("slurm.conf", "gres.conf", "cgroup.conf", "plugstack.conf", "topology.yaml")
 _HOOKS = ("gpu-network.sh", "gpu-health.sh")
-_MOST_NODES = 65_536  # Slurm's own limit
+_MAX_NODES = 65_536  # Slurm's own limit
 
 
-def add_configuration(site: Site, controller: str) -> Metadata:
+def add_configuration(context: BuildContext, controller: str) -> Metadata:
     metadata = {}
-    for name, text in _files(site.deployment, controller).items():
-        site.folder.write(f"slurm/{name}", text)
+    for name, text in _files(context.deployment, controller).items():
+        context.folder.write(f"slurm/{name}", text)
         metadata[f"bpgen-slurm-file-{name.replace('.', '_')}"] = file(f"slurm/{name}")
     return metadata
 
@@ -27,7 +27,7 @@ def _files(deployment: Deployment, controller: str) -> dict[str, str]:
         "controller": controller,
         "racks": [pool for pool in deployment.pools if pool.machine.rack_nodes],
         # Twice over, because VMs that have gone stay listed for a while.
-        "most_nodes": min(2 * deployment.network.addresses.max_nodes, _MOST_NODES),
+        "most_nodes": min(2 * deployment.network.addresses.max_nodes, _MAX_NODES),
     }
     spec = deployment.blueprint.slurm
     own = {"prolog.sh": spec.prolog, "epilog.sh": spec.epilog}

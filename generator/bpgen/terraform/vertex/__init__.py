@@ -1,16 +1,16 @@
 """Vertex AI: an endpoint for each pool where there is a model, and otherwise a training job."""
 
 from bpgen.deployment.vertex import serves
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.health import add_health_notes
-from bpgen.terraform.site import Site
 from bpgen.terraform.vertex.endpoints import add_endpoints
 from bpgen.terraform.vertex.training import add_training
 
 
-def build(site: Site) -> None:
-    deployment = site.deployment
+def build(context: BuildContext) -> None:
+    deployment = context.deployment
     reservations = {r.id: r for pool in deployment.pools if (r := pool.capacity.reservation)}
-    site.folder.tell(
+    context.folder.add_readme_section(
         "before",
         "vertex/before.md.j2",
         deployment=deployment,
@@ -18,7 +18,7 @@ def build(site: Site) -> None:
         reservations=list(reservations.values()),
     )
     if serves(deployment):
-        add_endpoints(site)
+        add_endpoints(context)
     else:
-        add_training(site)
-    add_health_notes(site)
+        add_training(context)
+    add_health_notes(context)

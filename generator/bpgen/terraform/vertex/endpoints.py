@@ -3,28 +3,30 @@
 from dataclasses import asdict
 
 from bpgen.deployment import Pool, vertex
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.root import Module
-from bpgen.terraform.site import Site
 
 
-def add_endpoints(site: Site) -> None:
+def add_endpoints(context: BuildContext) -> None:
     """An endpoint cannot be empty, so a pool with no nodes has none."""
-    deployment = site.deployment
-    ids = {pool.name: _add_endpoint(site, pool)["id"] for pool in deployment.pools if pool.nodes}
+    deployment = context.deployment
+    ids = {pool.name: _add_endpoint(context, pool)["id"] for pool in deployment.pools if pool.nodes}
     if ids:
-        site.root.output("endpoints", ids, "Each pool's endpoint.")
-        site.folder.tell("connect", "vertex/call.md.j2", deployment=deployment, pool=min(ids))
+        context.root.output("endpoints", ids, "Each pool's endpoint.")
+        context.folder.add_readme_section(
+            "connect", "vertex/call.md.j2", deployment=deployment, pool=min(ids)
+        )
 
 
-def _add_endpoint(site: Site, pool: Pool) -> Module:
-    deployment, spec = site.deployment, site.deployment.blueprint.vertex
+def _add_endpoint(context: BuildContext, pool: Pool) -> Module:
+    deployment, spec = context.deployment, context.deployment.blueprint.vertex
     assert spec.model is not None
     garden = vertex.publisher_model(spec.model)
     least, most = vertex.replicas(deployment, pool)
-    return site.root.add(
+    return context.root.add(
         f"pool_{pool.name}",
         "vertex-endpoint",
-        depends_on=[site.foundation.services],
+        depends_on=[context.foundation.services],
         project=deployment.project,
         region=deployment.region,
         name=deployment.cloud_name(pool.name),

@@ -4,8 +4,8 @@ from typing import Any
 
 from bpgen.deployment import Deployment, Pool, vertex
 from bpgen.deployment.storage import OUTPUTS
+from bpgen.terraform.context import BuildContext
 from bpgen.terraform.foundation import add_node_identity
-from bpgen.terraform.site import Site
 from bpgen.terraform.storage import grant_buckets
 from bpgen.terraform.yaml import to_yaml
 
@@ -16,22 +16,22 @@ _HEADER = """\
 """
 
 
-def add_training(site: Site) -> None:
-    deployment = site.deployment
-    identity = add_node_identity(site.root, deployment, site.foundation)
-    grant_buckets(site.root, site.stores, identity["member"])
-    repository = site.root.add(
+def add_training(context: BuildContext) -> None:
+    deployment = context.deployment
+    identity = add_node_identity(context.root, deployment, context.foundation)
+    grant_buckets(context.root, context.stores, identity["member"])
+    repository = context.root.add(
         "images",
         "image-repository",
-        depends_on=[site.foundation.services],
+        depends_on=[context.foundation.services],
         project=deployment.project,
         region=deployment.region,
         name=deployment.cloud_name("images"),
         labels=deployment.labels,
         deletion_protection=deployment.blueprint.deletion_protection,
     )
-    site.folder.keep(repository)
-    site.root.output("image_repository", repository["uri"], "Where to push the jobs' images.")
+    context.folder.keep(repository)
+    context.root.output("image_repository", repository["uri"], "Where to push the jobs' images.")
 
     # The files are written before any apply, so these are spelt out. A project may be DOMAIN:ID.
     project = deployment.project.split(":")
@@ -42,9 +42,9 @@ def add_training(site: Site) -> None:
     images = {pool.name: pool.spec.job_image or f"{registry}/{pool.name}:latest" for pool in pools}
     for pool in pools:
         job = _job(deployment, pool, account, images[pool.name])
-        site.folder.write(f"jobs/{pool.name}.yaml", _HEADER + to_yaml([job]))
+        context.folder.write(f"jobs/{pool.name}.yaml", _HEADER + to_yaml([job]))
 
-    site.folder.tell(
+    context.folder.add_readme_section(
         "connect",
         "vertex/submit.md.j2",
         deployment=deployment,
@@ -54,7 +54,7 @@ def add_training(site: Site) -> None:
         labels=",".join(f"{key}={value}" for key, value in sorted(deployment.labels.items())),
         timeouts={pool.name: vertex.job_timeout(deployment, pool) for pool in pools},
     )
-    site.folder.tell("teardown", "vertex/teardown.md.j2", deployment=deployment)
+    context.folder.add_readme_section("teardown", "vertex/teardown.md.j2", deployment=deployment)
 
 
 def _job(deployment: Deployment, pool: Pool, account: str, image: str) -> dict[str, Any]:

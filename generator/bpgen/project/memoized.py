@@ -8,7 +8,7 @@ from bpgen.diagnostics import BlueprintError
 Result = TypeVar("Result")
 
 
-class Once(Generic[Result]):
+class Memoized(Generic[Result]):
     """Remembers each result, and each failure too: a fetch that timed out is not tried again."""
 
     def __init__(self, function: Callable[[Any], Result]) -> None:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bpgen.deployment import Deployment
-from bpgen.terraform.folder import Folder
+from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.foundation import Foundation
 from bpgen.terraform.root import Root
 from bpgen.terraform.storage import Store
 
 
-class Site(NamedTuple):
+class BuildContext(NamedTuple):
     deployment: Deployment
-    folder: Folder
+    folder: DeploymentFolder
     foundation: Foundation
     stores: Sequence[Store]
 
