@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from bpgen import BpgenError
-from bpgen.output import Difference, compare, write, writer
+from bpgen.output import Difference, find_differences, write, writer
 from bpgen.terraform import Rendered
 
 OLD = Rendered({"main.tf.json": b"old\n", "modules/a/main.tf": b"a\n", "same": b"same\n"}, {})
@@ -63,7 +63,7 @@ def test_an_unchanged_render_touches_nothing(folder):
 def test_compare_names_each_kind_and_writes_nothing(folder):
     (folder / "same").write_bytes(b"edited")
     before = contents(folder)
-    assert compare(NEW, folder) == [
+    assert find_differences(NEW, folder) == [
         Difference("main.tf.json", "stale"),
         Difference("modules/a/main.tf", "orphaned"),
         Difference("modules/b/main.tf", "missing"),
@@ -88,7 +88,7 @@ def test_a_hand_edit_needs_force_and_is_kept(path, folder):
 
 def test_windows_line_ends_are_no_hand_edit(folder):
     (folder / "main.tf.json").write_bytes(b"old\r\n")
-    assert compare(OLD, folder) == []
+    assert find_differences(OLD, folder) == []
 
 
 @pytest.mark.parametrize("make", [Path.touch, lambda path: path.symlink_to("../../mine.tf")])

@@ -1,6 +1,6 @@
-"""Rendered files to disk, without ever losing something of the user's."""
+"""Writes rendered files to disk, without losing the user's files or edits."""
 
-from bpgen.output.survey import Difference, compare
+from bpgen.output.compare import Difference, find_differences
 from bpgen.output.writer import write
 
-__all__ = ["Difference", "compare", "write"]
+__all__ = ["Difference", "find_differences", "write"]

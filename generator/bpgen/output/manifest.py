@@ -1,4 +1,4 @@
-"""The record of what bpgen wrote, which is how it tells its own files from the user's."""
+"""The manifest lists the files that bpgen wrote, so that it can tell them from the user's."""
 
 import hashlib
 import json
@@ -13,17 +13,19 @@ from bpgen.source.discovery import MANIFEST_FILE
 VERSION = 1
 WORK_FOLDER = ".bpgen-work"
 
-_NEVER_OURS = re.compile(r"(^|/)(\.{0,2}|\.git|\.terraform[^/]*)(/|$)|\.tfstate|\.tfvars|[\\:\0]")
+_PROTECTED_PATH = re.compile(
+    r"(^|/)(\.{0,2}|\.git|\.terraform[^/]*)(/|$)|\.tfstate|\.tfvars|[\\:\0]"
+)
 
 
 def fingerprint(data: bytes) -> str:
-    # Git may check the folder out with Windows line ends, which is no hand edit.
+    # Git may check files out with Windows line endings. That must not count as a hand edit.
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def may_own(path: str) -> bool:
-    """False for state, lock files and anything outside the folder, whatever a manifest says."""
-    return not _NEVER_OURS.search(path)
+def is_protected(path: str) -> bool:
+    """bpgen never touches state, lock files or paths outside the folder, even if listed."""
+    return bool(_PROTECTED_PATH.search(path))
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ def read_manifest(file: Path) -> Manifest:
         content = json.loads(file.read_bytes() or Manifest().encode())
         if content["version"] > VERSION:
             raise BpgenError(f"{file} was written by a newer bpgen; upgrade to render this folder")
-        files = {path: str(digest) for path, digest in content["files"].items() if may_own(path)}
+        listed = content["files"].items()
+        files = {path: str(digest) for path, digest in listed if not is_protected(path)}
         return Manifest(files, dict(content["purchases"]))
     except (FileNotFoundError, NotADirectoryError):
         return Manifest()
@@ -54,5 +57,5 @@ def current_manifest(folder: Path) -> Manifest:
 
 
 def unfinished_manifests(folder: Path) -> list[Path]:
-    """Those of renders that were killed part-way. Their files are bpgen's too."""
+    """Manifests left by interrupted renders. The files that they list are also bpgen's."""
     return sorted((folder / WORK_FOLDER).glob("unfinished-*.json"))

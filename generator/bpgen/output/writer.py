@@ -1,4 +1,4 @@
-"""Changes a deployment folder: wholly, or not at all."""
+"""Updates a deployment folder. If a step fails, the folder is restored."""
 
 import shutil
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from bpgen.diagnostics import BpgenError
+from bpgen.output.compare import Difference, find_differences, manifest_of
 from bpgen.output.manifest import WORK_FOLDER, current_manifest, fingerprint, unfinished_manifests
-from bpgen.output.survey import Difference, compare, manifest_of
 from bpgen.source.discovery import MANIFEST_FILE
 from bpgen.terraform import Rendered
 from bpgen.terraform.files import ROOT_FILE
@@ -26,13 +26,13 @@ def write(rendered: Rendered, folder: Path, *, force: bool = False) -> list[Diff
     try:
         work.mkdir(parents=True, exist_ok=True)
         with FileLock(work / "lock"):
-            differences = compare(rendered, folder)
+            differences = find_differences(rendered, folder)
             _guard_purchases(rendered, folder)
             _guard_users_files(differences, folder, force)
             if differences:
                 _apply(rendered, folder, differences)
-            for finished in unfinished_manifests(folder):
-                finished.unlink()
+            for manifest in unfinished_manifests(folder):
+                manifest.unlink()
             return differences
     except OSError as error:
         reason = error.strerror or error
@@ -75,7 +75,7 @@ def backup_folder(folder: Path) -> Path:
 
 
 def _apply(rendered: Rendered, folder: Path, differences: Sequence[Difference]) -> None:
-    """Writes everything aside first, so that only renames stand between old and new."""
+    """Stages every file first, so that the update itself is only renames."""
     manifest = manifest_of(rendered).encode()
     contents = {**rendered.files, MANIFEST_FILE: manifest}
     paths = [difference.path for difference in differences]  # the manifest comes last
@@ -90,9 +90,10 @@ def _apply(rendered: Rendered, folder: Path, differences: Sequence[Difference]) 
                 shutil.copy2(folder / path, stage / f"old-{index}")
         for difference in differences:
             if difference.kind == "edited":
-                _keep_edit(folder, difference.path)
-        _write_file(stage / "intent", manifest)
-        (stage / "intent").replace(stage.parent / f"unfinished-{fingerprint(manifest)[:16]}.json")
+                _back_up_edit(folder, difference.path)
+        # If the process is killed during the swap, this tells the next render which files are new.
+        _write_file(stage / "manifest", manifest)
+        (stage / "manifest").replace(stage.parent / f"unfinished-{fingerprint(manifest)[:16]}.json")
         _swap(folder, stage, paths)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
@@ -111,19 +112,19 @@ def _swap(folder: Path, stage: Path, paths: Sequence[str]) -> None:
 
 
 def _put(staged: Path, folder: Path, path: str) -> None:
-    """Moves a staged file into place or, where none is staged, removes what is there."""
+    """Moves a staged file into place. If none is staged, deletes the target."""
     target = folder / path
     if staged.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
         staged.replace(target)
         return
     target.unlink(missing_ok=True)
-    with suppress(OSError):  # stops at the first folder that still holds something
+    with suppress(OSError):  # rmdir fails at the first folder that is not empty
         for parent in Path(path).parents[:-1]:
             (folder / parent).rmdir()
 
 
-def _keep_edit(folder: Path, path: str) -> None:
+def _back_up_edit(folder: Path, path: str) -> None:
     data = (folder / path).read_bytes()
     copy = backup_folder(folder) / f"{path}.{fingerprint(data)[:8]}"
     copy.parent.mkdir(parents=True, exist_ok=True)
@@ -131,6 +132,6 @@ def _keep_edit(folder: Path, path: str) -> None:
 
 
 def _write_file(file: Path, data: bytes) -> None:
-    # No fsync: it would double a render's time, and the survey takes a file that a power cut
-    # left empty for a stale one.
+    # No fsync, which would double a render's time. If a power cut leaves a file empty, the next
+    # render treats it as stale.
     file.write_bytes(data)

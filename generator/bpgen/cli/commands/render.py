@@ -23,14 +23,14 @@ from bpgen.wording import count
 Target = tuple[Deployment, Path]
 Update = Callable[[terraform.Rendered, Path], Sequence[output.Difference]]
 
-_AHEAD = 2
+_RENDER_AHEAD = 2
 
 
-class Outcome(NamedTuple):
+class FolderResult(NamedTuple):
     deployment: Deployment
     folder: Path
     differences: Sequence[output.Difference] = ()
-    error: str | None = None  # why the folder was left as it was
+    error: str | None = None  # why the folder was not updated
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -65,49 +65,49 @@ def command(
     output_format: str,
 ) -> None:
     """Write each blueprint's Terraform to DIRECTORY/NAME."""
-    results = pipeline.check_all(paths, options)
-    diagnostics = pipeline.diagnostics_of(results)
-    as_text, is_sound = output_format == "text", not has_errors(diagnostics)
+    blueprints = pipeline.check_all(paths, options)
+    diagnostics = pipeline.diagnostics_of(blueprints)
+    as_text, is_valid = output_format == "text", not has_errors(diagnostics)
     if as_text:
         print_diagnostics(diagnostics, err=True)
     targets = [
         (c.deployment, (directory or default_output(c.path)) / c.deployment.name)
-        for c in results
-        if c.deployment and is_sound
+        for c in blueprints
+        if c.deployment and is_valid
     ]
-    update = output.compare if check else partial(output.write, force=force)
-    outcomes = list(_outcomes(targets, update))
+    update = output.find_differences if check else partial(output.write, force=force)
+    results = list(_update_folders(targets, update))
 
     if not as_text:
-        folders = [outcome.to_json() for outcome in outcomes]
+        folders = [result.to_json() for result in results]
         print_json({"diagnostics": [d.to_json() for d in diagnostics], "deployments": folders})
-    elif is_sound:
-        _print(outcomes, check)
+    elif is_valid:
+        _print(results, check)
     else:
         click.echo(f"Nothing was rendered: {tally(diagnostics)}.", err=True)
-    if not is_sound or any(outcome.error for outcome in outcomes):
+    if not is_valid or any(result.error for result in results):
         raise click.exceptions.Exit(FAILURE)
-    if check and any(outcome.differences for outcome in outcomes):
+    if check and any(result.differences for result in results):
         raise click.exceptions.Exit(GATE_TRIPPED)
 
 
-def _outcomes(targets: Sequence[Target], update: Update) -> Iterator[Outcome]:
-    """A folder that is refused holds up no other."""
-    renders = _rendered([deployment for deployment, _ in targets])
+def _update_folders(targets: Sequence[Target], update: Update) -> Iterator[FolderResult]:
+    """An error in one folder does not stop the others."""
+    renders = _render_all([deployment for deployment, _ in targets])
     for (deployment, folder), rendered in zip(_with_progress(targets), renders, strict=True):
         try:
-            yield Outcome(deployment, folder, update(rendered, folder))
+            yield FolderResult(deployment, folder, update(rendered, folder))
         except BpgenError as error:
-            yield Outcome(deployment, folder, error=str(error))
+            yield FolderResult(deployment, folder, error=str(error))
 
 
-def _rendered(deployments: Sequence[Deployment]) -> Iterator[terraform.Rendered]:
-    """In order, but a little ahead, so that CDKTF has the next while this one is written."""
-    with ThreadPoolExecutor(_AHEAD) as threads:
+def _render_all(deployments: Sequence[Deployment]) -> Iterator[terraform.Rendered]:
+    """Renders in order, working ahead so that CDKTF is busy while a folder is being written."""
+    with ThreadPoolExecutor(_RENDER_AHEAD) as threads:
         ahead: deque[Future[terraform.Rendered]] = deque()
         for deployment in deployments:
             ahead.append(threads.submit(terraform.render, deployment))
-            if len(ahead) > _AHEAD:
+            if len(ahead) > _RENDER_AHEAD:
                 yield ahead.popleft().result()
         yield from (future.result() for future in ahead)
 
@@ -120,28 +120,29 @@ def _with_progress(targets: Sequence[Target]) -> Iterable[Target]:
     return track(targets, "Rendering", console=rich_console(err=True), transient=True)
 
 
-def _print(outcomes: Sequence[Outcome], check: bool) -> None:
-    for outcome in outcomes:
-        if outcome.error:
-            click.echo(f"Error: {outcome.error}", err=True)
+def _print(results: Sequence[FolderResult], check: bool) -> None:
+    for result in results:
+        if result.error:
+            click.echo(f"Error: {result.error}", err=True)
         else:
-            click.echo(_drift(outcome) if check else _summary(outcome))
-    if len(outcomes) == 1 and not (check or outcomes[0].error):
-        folder = shlex.quote(str(outcomes[0].folder))
+            click.echo(_drift(result) if check else _summary(result))
+    if len(results) == 1 and not (check or results[0].error):
+        folder = shlex.quote(str(results[0].folder))
         click.echo(f"Next: cd {folder} && terraform init && terraform plan")
 
 
-def _drift(outcome: Outcome) -> str:
-    lines = [f"  {difference.kind:<8} {difference.path}" for difference in outcome.differences]
-    return "\n".join([f"{outcome.folder} is {'out of date:' if lines else 'up to date.'}", *lines])
+def _drift(result: FolderResult) -> str:
+    lines = [f"  {difference.kind:<8} {difference.path}" for difference in result.differences]
+    return "\n".join([f"{result.folder} is {'out of date:' if lines else 'up to date.'}", *lines])
 
 
-def _summary(outcome: Outcome) -> str:
-    deployment, folder, differences, _ = outcome
+def _summary(result: FolderResult) -> str:
+    deployment, folder, differences, _ = result
     sizes = [count(deployment.nodes, "node")]
     for noun in ("GPU", "TPU chip"):
         total = sum(p.accelerators for p in deployment.pools if p.machine.accelerator_noun == noun)
-        sizes += [count(total, noun)] * bool(total)
+        if total:
+            sizes.append(count(total, noun))
     sizes.append(count(sum(not vpc.existing for vpc in deployment.vpcs), "VPC"))
     verb = "Wrote" if differences else "Unchanged:"
     summary = f"{verb} {folder} ({deployment.orchestrator}: {', '.join(sizes)})"

@@ -14,9 +14,13 @@ from bpgen.output.manifest import (
 from bpgen.source.discovery import MANIFEST_FILE
 from bpgen.terraform import Rendered
 
-# missing: not there. stale: bpgen's, out of date. orphaned: bpgen's, no longer needed.
-# edited: bpgen's, changed by hand. foreign: the user's, where bpgen would write.
-Kind = Literal["missing", "stale", "orphaned", "edited", "foreign"]
+Kind = Literal[
+    "missing",  # not on disk
+    "stale",  # written by bpgen, and out of date
+    "orphaned",  # written by bpgen, and no longer needed
+    "edited",  # written by bpgen, then changed by hand
+    "foreign",  # the user's own file, at a path that bpgen would write
+]
 
 
 @dataclass(frozen=True)
@@ -30,16 +34,16 @@ def manifest_of(rendered: Rendered) -> Manifest:
     return Manifest(files, rendered.purchases)
 
 
-def compare(rendered: Rendered, folder: Path) -> list[Difference]:
+def find_differences(rendered: Rendered, folder: Path) -> list[Difference]:
     """Empty when the folder is up to date. Writes nothing."""
     wanted, current = manifest_of(rendered), current_manifest(folder)
     present = {entry.name for entry in folder.glob("*")}
     written = [current, *map(read_manifest, unfinished_manifests(folder))]
     differences = []
     for path in sorted({*wanted.files, *(path for m in written for path in m.files)}):
-        ours = {manifest.files[path] for manifest in written if path in manifest.files}
+        recorded = {manifest.files[path] for manifest in written if path in manifest.files}
         if path.partition("/")[0] in present:
-            kind = _kind(folder, path, wanted.files.get(path), ours)
+            kind = _kind(folder, path, wanted.files.get(path), recorded)
         else:
             kind = "missing" if path in wanted.files else None
         if kind:
@@ -49,16 +53,18 @@ def compare(rendered: Rendered, folder: Path) -> list[Difference]:
     return differences
 
 
-def _kind(folder: Path, path: str, wanted: str | None, ours: set[str]) -> Kind | None:
+def _kind(folder: Path, path: str, wanted: str | None, recorded: set[str]) -> Kind | None:
+    """`wanted` is the new file's fingerprint, and `recorded` those that manifests list for it."""
     file = folder / path
-    above = [folder / parent for parent in Path(path).parents[:-1]]
-    if file.is_symlink() or file.is_dir() or any(p.is_symlink() or p.is_file() for p in above):
+    parents = [folder / parent for parent in Path(path).parents[:-1]]
+    if file.is_symlink() or file.is_dir() or any(p.is_symlink() or p.is_file() for p in parents):
         return "foreign" if wanted else None
     if not file.exists():
         return "missing" if wanted else None
     found = fingerprint(file.read_bytes())
     if found == wanted:
         return None
-    if found in ours or (ours and found == fingerprint(b"")):
+    # A power cut can leave a file empty, because the writer does not call fsync.
+    if found in recorded or (recorded and found == fingerprint(b"")):
         return "stale" if wanted else "orphaned"
-    return "edited" if ours else "foreign"
+    return "edited" if recorded else "foreign"
