@@ -1,5 +1,6 @@
-"""What a change does to running clusters.
+"""Reports what a change does to running clusters.
 
-`plans` reads it from Terraform and `blueprints` predicts it offline. Each makes a `Survey`, which
-`fold` turns into the `Report` that `formats` prints. What they know is in data/.
+`plans` reads the change from a Terraform plan, and `blueprints` predicts it offline. Each builds a
+`ChangeSet`, which `summarize` turns into the `Report` that `formats` prints. The impact of each
+resource type, module and setting is in data/.
 """

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from bpgen.review import knowledge
+from bpgen.review.changeset import ChangeSet, Subject
 from bpgen.review.model import Change, Impact
-from bpgen.review.survey import Subject, Survey
 from bpgen.wording import count, join_and
 
 _MINUTES_PER_NODE = 9  # from one user's report of a GKE rolling update
@@ -15,21 +15,21 @@ _API_VERSION = re.compile(r".*/compute/(?:v1|beta|alpha)/")
 _MAX_NAMED = 8
 
 
-def advise(survey: Survey, changes: Mapping[Subject, Change]) -> Iterator[Change]:
+def advise(change_set: ChangeSet, changes: Mapping[Subject, Change]) -> Iterator[Change]:
     added = {
         change.after.machine: change.subject
         for subject, change in changes.items()
         if subject.kind == "pool" and change.after and not change.before
     }
     for subject, change in changes.items():
-        lines = [*_general(survey, subject, change)]
+        lines = [*_general(change_set, subject, change)]
         if subject.kind == "pool":
-            lines += _for_pool(survey, subject, change, added)
+            lines += _for_pool(change_set, subject, change, added)
         yield replace(change, advice=list(dict.fromkeys(lines)))
 
 
-def _general(survey: Survey, subject: Subject, change: Change) -> Iterator[str]:
-    edits = survey.edits.get(subject, [])
+def _general(change_set: ChangeSet, subject: Subject, change: Change) -> Iterator[str]:
+    edits = change_set.edits.get(subject, [])
     losses = [edit for edit in edits if edit.action in ("replace", "delete")]
     if any(edit.tainted for edit in edits):
         yield "If it is healthy, as it often is after a stockout, `terraform untaint` keeps it."
@@ -56,8 +56,8 @@ def _general(survey: Survey, subject: Subject, change: Change) -> Iterator[str]:
         yield from filter(None, [knowledge.topic("deletion protection").advice])
     if losses and subject.kind == "reservation":
         yield "Capacity that is given back may not be there to take again."
-    if change.impact >= Impact.DESTROY and change.touched.nodes and survey.wiring.get(subject):
-        pools = sorted(pool.name for pool in survey.wiring[subject])
+    if change.impact >= Impact.DESTROY and change.touched.nodes and change_set.wiring.get(subject):
+        pools = sorted(pool.name for pool in change_set.wiring[subject])
         more = [f"{len(pools) - _MAX_NAMED} more"] * (len(pools) > _MAX_NAMED)
         yield f"It carries {join_and([*pools[:_MAX_NAMED], *more])}."
     if subject.kind in ("cluster", "network") and change.impact >= Impact.DESTROY and losses:
@@ -65,9 +65,9 @@ def _general(survey: Survey, subject: Subject, change: Change) -> Iterator[str]:
 
 
 def _for_pool(
-    survey: Survey, subject: Subject, change: Change, added: Mapping[str | None, str]
+    change_set: ChangeSet, subject: Subject, change: Change, added: Mapping[str | None, str]
 ) -> Iterator[str]:
-    if subject in survey.resized_by_hand and change.before and change.after:
+    if subject in change_set.resized_by_hand and change.before and change.after:
         old, new = change.before.nodes, change.after.nodes
         if old != new:
             yield f"This also undoes a resize made outside Terraform, {old} -> {new}."
@@ -79,14 +79,14 @@ def _for_pool(
         if successor := added.get(change.before.machine):
             yield f"If {successor} is its new name: renaming a pool replaces it."
         yield "Safer: drain the pool, and remove it once its jobs have ended."
-    elif "cluster" not in change.topics and not any(e.tainted for e in survey.edits[subject]):
+    elif "cluster" not in change.topics and not any(e.tainted for e in change_set.edits[subject]):
         if change.impact == Impact.RESTART:
-            yield from _duration(survey, subject)
+            yield from _duration(change_set, subject)
         yield "Safer: add a pool with the new settings, drain this one, then remove it."
 
 
-def _duration(survey: Survey, subject: Subject) -> Iterator[str]:
-    sizes = [(span.before, span.after) for span in survey.sizes[subject].values()]
+def _duration(change_set: ChangeSet, subject: Subject) -> Iterator[str]:
+    sizes = [(span.before, span.after) for span in change_set.sizes[subject].values()]
     rounds = sum(
         math.ceil(old.nodes / new.at_once) for old, new in sizes if old and new and new.at_once
     )

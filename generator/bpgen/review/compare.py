@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
-from bpgen.review.knowledge import QUIET, REPLACE, Facts
+from bpgen.review.changeset import Reason
+from bpgen.review.knowledge import QUIET, REPLACE, ImpactTable
 from bpgen.review.model import Impact
-from bpgen.review.survey import Reason
 
 _LONGEST_VALUE = 160
 
@@ -32,7 +32,7 @@ class Versions:
         return "True" in repr(self.sensitive)
 
 
-def differences(facts: Facts, versions: Versions) -> Iterator[tuple[str, Reason]]:
+def differences(facts: ImpactTable, versions: Versions) -> Iterator[tuple[str, Reason]]:
     """Each by its path, which has no list positions. A reason holds only what may be printed."""
     for path, old, new in _walk(facts, "", versions.before, versions.after):
         pending = marked(versions.unknown, path)
@@ -76,7 +76,7 @@ def marked(marks: Any, path: str) -> bool:
     return marks is True
 
 
-def _walk(facts: Facts, path: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:
+def _walk(facts: ImpactTable, path: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:
     if old == new:
         return
     inside = path in facts.blocks
@@ -104,7 +104,7 @@ def _stated(value: Any) -> Any:
     return value or None
 
 
-def _setting(facts: Facts, path: str, after: Any) -> tuple[str | None, str]:
+def _setting(facts: ImpactTable, path: str, after: Any) -> tuple[str | None, str]:
     """The effect and topic of the nearest listed path. A map's keys never become a topic."""
     nearest = next((prefix + "*" for prefix in facts.prefixes if path.startswith(prefix)), path)
     while nearest and nearest not in facts.settings:

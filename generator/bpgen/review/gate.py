@@ -36,7 +36,7 @@ def acknowledge(report: Report, names: Sequence[str]) -> tuple[Report, list[str]
 def refusal(report: Report, level: Impact) -> str | None:
     """Why the report does not pass at a level, if it does not."""
     open_changes = [change for change in report.changes if not change.acknowledged]
-    if Report(open_changes, report.asides).impact < level:
+    if Report(open_changes, report.plan_notes).impact < level:
         return None
     stopped = [change for change in open_changes if change.impact >= level]
     if not stopped:

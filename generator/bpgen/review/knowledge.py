@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from bpgen.review.changeset import Subject
 from bpgen.review.model import Impact
-from bpgen.review.survey import Subject
 
 REPLACE = "replace"
 QUIET = "quiet"  # computed by the provider, or counted as the size
@@ -17,7 +17,7 @@ EFFECTS = (QUIET, REPLACE, *map(str, Impact))
 
 
 @dataclass(frozen=True)
-class Facts:
+class ImpactTable:
     """One entry of resources.toml or modules.toml. The first explains the fields."""
 
     noun: str = "resource"
@@ -59,7 +59,7 @@ def _table(name: str) -> Mapping[str, Any]:
 
 
 @cache
-def facts(table: Literal["resources", "modules"]) -> Mapping[str, Facts]:
+def facts(table: Literal["resources", "modules"]) -> Mapping[str, ImpactTable]:
     entries = dict(_table(table))
     shared = entries.pop("*")
     return {
@@ -68,13 +68,15 @@ def facts(table: Literal["resources", "modules"]) -> Mapping[str, Facts]:
     }
 
 
-def _facts(like: Mapping[str, Any], own: Mapping[str, Any], shared: Mapping[str, Any]) -> Facts:
+def _facts(
+    like: Mapping[str, Any], own: Mapping[str, Any], shared: Mapping[str, Any]
+) -> ImpactTable:
     entry = {**like, **own}
     lost = entry.get("lost", "destroy")
     otherwise = shared.get("otherwise", lost)
     levels = {"replaced": lost, "deleted": lost, "otherwise": otherwise, "created": "safe"}
     plain = entry.keys() - {*EFFECTS, *levels, "lost", "like"}
-    return Facts(
+    return ImpactTable(
         **{key: entry[key] for key in plain},
         **{key: Impact.named(entry.get(key, usual)) for key, usual in levels.items()},  # type: ignore[arg-type]
         settings={

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from bpgen.wording import count
 
 Action = Literal["create", "update", "replace", "delete", "forget", "unknown"]
-AsideKind = Literal["drift", "tainted", "moved", "imported"]
+PlanNoteKind = Literal["drift", "tainted", "moved", "imported"]
 
 
 class Impact(IntEnum):
@@ -108,10 +108,10 @@ class Change:
         return f"{self.deployment}/{self.subject}" if self.deployment else self.subject
 
 
-class Aside(NamedTuple):
+class PlanNote(NamedTuple):
     """Something in a plan that nobody's edit asked for, or that changes only the state."""
 
-    kind: AsideKind
+    kind: PlanNoteKind
     address: str
     detail: str = ""
 
@@ -119,11 +119,11 @@ class Aside(NamedTuple):
 @dataclass(frozen=True)
 class Report:
     changes: Sequence[Change]  # worst first
-    asides: Sequence[Aside] = ()
+    plan_notes: Sequence[PlanNote] = ()
 
     @property
     def impact(self) -> Impact:
-        edits_state = any(aside.kind in ("moved", "imported") for aside in self.asides)
+        edits_state = any(note.kind in ("moved", "imported") for note in self.plan_notes)
         least = Impact.SAFE if edits_state else Impact.NONE
         return max((change.impact for change in self.changes), default=least)
 

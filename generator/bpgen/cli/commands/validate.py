@@ -3,12 +3,13 @@ from pathlib import Path
 import click
 
 from bpgen import pipeline
+from bpgen.annotations.github import to_github
+from bpgen.annotations.sarif import to_sarif
 from bpgen.cli.console import format_option, print_json
 from bpgen.cli.frames import print_diagnostics, tally
 from bpgen.cli.inputs import blueprint_options, paths_argument
 from bpgen.diagnostics import has_errors
 from bpgen.exits import FAILURE
-from bpgen.review.annotations import to_github, to_sarif
 from bpgen.wording import count
 
 

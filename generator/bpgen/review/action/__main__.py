@@ -12,12 +12,12 @@ from typing import Any
 import click
 
 from bpgen import pipeline
+from bpgen.annotations.github import workflow_command
 from bpgen.diagnostics import BpgenError
 from bpgen.exits import FAILURE, GATE_TRIPPED
 from bpgen.review import blueprints, gate, plans
 from bpgen.review.action.base import base_of, fetch
 from bpgen.review.action.comment import GitHubError, PullRequest
-from bpgen.review.annotations import workflow_command
 from bpgen.review.formats.markdown import COMMENT_BYTES, escape, to_markdown
 from bpgen.review.formats.text import to_text
 from bpgen.review.model import Impact, Report
@@ -127,7 +127,7 @@ def _comment(run: Run, pull_request: Mapping[str, Any], text: str) -> None:
     api, repository = run.environment["GITHUB_API_URL"], run.environment["GITHUB_REPOSITORY"]
     target = PullRequest(api, repository, pull_request["number"], run.input("token"))
     nothing_to_say = not (
-        run.problems or (run.report and (run.report.changes or run.report.asides))
+        run.problems or (run.report and (run.report.changes or run.report.plan_notes))
     )
     try:
         print(f"Comment {target.post(run.input('name'), text, only_update=nothing_to_say)}.")

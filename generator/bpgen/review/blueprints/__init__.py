@@ -10,10 +10,10 @@ from bpgen.diagnostics import BlueprintError
 from bpgen.pipeline import Checked, Options
 from bpgen.review.blueprints import pairing
 from bpgen.review.blueprints.blame import Blame
+from bpgen.review.blueprints.from_blueprints import change_set
 from bpgen.review.blueprints.pairing import Pair, name_of
-from bpgen.review.blueprints.surveying import survey
-from bpgen.review.fold import fold
 from bpgen.review.model import Change, Impact, Report, Source, worst_first
+from bpgen.review.summarize import summarize
 
 _NOT_ITS_OWN = ("policy-", "duplicate-name", "duplicate-state", "reservation-overbooked")
 
@@ -54,7 +54,7 @@ def _changes(old: Checked | None, new: Checked | None) -> Iterator[Change]:
     if before == after:
         return
     blame = Blame(old.document if old else None, new.document if new else None)
-    for change in fold(survey(before, after)):
+    for change in summarize(change_set(before, after)):
         yield replace(change, source=blame.source(change))
 
 

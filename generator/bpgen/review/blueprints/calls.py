@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from bpgen import terraform
 from bpgen.deployment import Deployment, Group, Pool
 from bpgen.review import knowledge
-from bpgen.review.knowledge import Facts
+from bpgen.review.changeset import Subject
+from bpgen.review.knowledge import ImpactTable
 from bpgen.review.model import Impact, Size, total
 from bpgen.review.sizes import sized
-from bpgen.review.survey import Subject
 from bpgen.terraform.root import Expr, Module
 
 _FILE = re.compile(r'\$\{path\.module\}/([^"]+)')
@@ -22,13 +22,13 @@ _OUTPUT = re.compile(r"\bmodule\.([\w-]+)\.(\w+)")
 
 class Call(NamedTuple):
     subject: Subject
-    facts: Facts
+    facts: ImpactTable
     inputs: Mapping[str, Any]
     size: Size | None = None
     inside: str | None = None  # the call that really holds it
 
 
-class Layout:
+class ModuleCalls:
     def __init__(self, deployment: Deployment) -> None:
         folder = terraform.compose_terraform(deployment)
         self.name, self.root, self._files = deployment.name, folder.root, folder.files
@@ -77,7 +77,7 @@ class Layout:
             size = sized(nodes, nodes, module.inputs["machine"]["type"], "reserved")
         return Call(subject, facts, module.inputs, size)
 
-    def _foreign(self, module: Module) -> Facts:
+    def _foreign(self, module: Module) -> ImpactTable:
         """An edit to someone else's module could lose all it holds. Unread, that is anything."""
         folder, known = module.address[2:] + "/", knowledge.facts("resources")
         files = {name: data for name, data in self._files.items() if name.startswith(folder)}
@@ -86,7 +86,9 @@ class Layout:
         is_read = types and all(types) and not any(name.endswith(".tf.json") for name in files)
         holds_data = any(known[name].deleted == Impact.DATA_LOSS for name in known.keys() & types)
         worst = Impact.DESTROY if is_read and not holds_data else Impact.DATA_LOSS
-        return Facts("module", created=Impact.GROW, replaced=worst, deleted=worst, otherwise=worst)
+        return ImpactTable(
+            "module", created=Impact.GROW, replaced=worst, deleted=worst, otherwise=worst
+        )
 
     def _pool_calls(self, deployment: Deployment, pool: Pool) -> Iterator[tuple[str, Call]]:
         subject, modules = knowledge.pool(pool.name), knowledge.facts("modules")

@@ -13,11 +13,11 @@ def to_json(report: Report) -> dict[str, Any]:
         "changes": [_change(change) for change in report.changes],
         **{
             kind: [
-                {"address": aside.address, "detail": aside.detail}
-                for aside in report.asides
-                if aside.kind == kind
+                {"address": note.address, "detail": note.detail}
+                for note in report.plan_notes
+                if note.kind == kind
             ]
-            for kind in sentences.ASIDE_TITLES
+            for kind in sentences.NOTE_TITLES
         },
     }
 

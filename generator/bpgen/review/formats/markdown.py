@@ -48,7 +48,7 @@ def to_markdown(report: Report, budget: int = COMMENT_BYTES) -> str:
         parts += [f"**{title}**\n"] * bool(title) + ["\n".join(entries) + "\n"]
     if report.changes:
         parts.append(f"{sentences.tally([change.impact for change in report.changes])}.\n")
-    if shown < len(report.changes) + len(report.asides):
+    if shown < len(report.changes) + len(report.plan_notes):
         parts.append(_left_out(report, shown))
     return "\n".join(parts)
 
@@ -58,11 +58,11 @@ def _entries(report: Report) -> Iterator[tuple[str, str]]:
     several = sentences.several_deployments(report)
     for change in report.changes:
         yield "", _change(change, several)
-    for kind, title in sentences.ASIDE_TITLES.items():
-        for aside in report.asides:
-            if aside.kind == kind:
-                detail = f": {aside.detail}" if aside.detail else ""
-                yield title, f"- {escape(aside.address + detail)}"
+    for kind, title in sentences.NOTE_TITLES.items():
+        for note in report.plan_notes:
+            if note.kind == kind:
+                detail = f": {note.detail}" if note.detail else ""
+                yield title, f"- {escape(note.address + detail)}"
 
 
 def _change(change: Change, several: bool) -> str:
@@ -76,9 +76,11 @@ def _change(change: Change, several: bool) -> str:
 
 def _left_out(report: Report, shown: int) -> str:
     levels = [change.impact for change in report.changes[shown:]]
-    asides = len(report.asides) - max(0, shown - len(report.changes))
+    plan_notes = len(report.plan_notes) - max(0, shown - len(report.changes))
     omitted = [sentences.tally(levels)] if levels else []
-    omitted += [count(asides, "note") + " on drift, taints, moves and imports"] * bool(asides)
+    omitted += [count(plan_notes, "note") + " on drift, taints, moves and imports"] * bool(
+        plan_notes
+    )
     return (
         f"**Omitted to fit one comment, least risky first:** {'; '.join(omitted)}. "
         "`--format text` or `--format json` lists everything.\n"

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from bpgen.review.model import AsideKind, Change, Impact, Report
+from bpgen.review.model import Change, Impact, PlanNoteKind, Report
 from bpgen.wording import count
 
-ASIDE_TITLES: dict[AsideKind, str] = {
+NOTE_TITLES: dict[PlanNoteKind, str] = {
     "drift": "Changed outside Terraform",
     "tainted": "Tainted",
     "moved": "Moved",

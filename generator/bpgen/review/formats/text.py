@@ -39,9 +39,9 @@ def _lines(report: Report) -> Iterator[str]:
         yield from (f"{indent}{printable(fact)}" for fact in sentences.facts(change))
         yield from (f"{indent}{printable(line)}" for line in change.advice)
 
-    for kind, title in sentences.ASIDE_TITLES.items():
-        if asides := [aside for aside in report.asides if aside.kind == kind]:
+    for kind, title in sentences.NOTE_TITLES.items():
+        if plan_notes := [note for note in report.plan_notes if note.kind == kind]:
             yield f"\n{style(title, bold=True)}"
-            yield from (printable(f"  {a.address}  {a.detail}").rstrip() for a in asides)
+            yield from (printable(f"  {a.address}  {a.detail}").rstrip() for a in plan_notes)
     if report.changes:
         yield f"\n{sentences.tally([change.impact for change in report.changes])}."

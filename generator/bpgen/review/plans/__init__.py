@@ -4,12 +4,12 @@ import gc
 from dataclasses import replace
 
 from bpgen.diagnostics import BpgenError
-from bpgen.review.fold import fold
 from bpgen.review.model import Change, Impact, Report, worst_first
 from bpgen.review.plans import reading
-from bpgen.review.plans.asides import asides, resizing
+from bpgen.review.plans.from_plan import change_set
+from bpgen.review.plans.notes import plan_notes, resizing
 from bpgen.review.plans.resources import resources
-from bpgen.review.plans.surveying import survey
+from bpgen.review.summarize import summarize
 
 _PARTIAL = Change(
     Impact.DESTROY,
@@ -38,8 +38,8 @@ def _review(data: bytes, name: str) -> Report:
     plan = reading.parse(data, name)
     planned = list(resources(plan.get("resource_changes")))
     drifted = list(resources(plan.get("resource_drift")))
-    found = survey(planned, {resource.address for resource in drifted if resizing(resource)})
-    changes = fold(found)
+    found = change_set(planned, {resource.address for resource in drifted if resizing(resource)})
+    changes = summarize(found)
     if reading.is_partial(plan):
         changes = worst_first([*changes, replace(_PARTIAL, deployment=found.deployment)])
-    return Report(changes, list(asides(planned, drifted)))
+    return Report(changes, list(plan_notes(planned, drifted)))

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from bpgen.review import knowledge
+from bpgen.review.changeset import Subject
 from bpgen.review.compare import Versions, found
-from bpgen.review.knowledge import Facts
+from bpgen.review.knowledge import ImpactTable
 from bpgen.review.model import Action
-from bpgen.review.survey import Subject
 
 DIRECTOR = "google_hypercomputecluster_cluster"
 NODE_SET = f"{DIRECTOR}.node_sets"
@@ -26,7 +26,7 @@ _ACTIONS: Mapping[tuple[str, ...], Action | None] = {
     ("create", "forget"): "create",
 }
 _INDEX = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|\d+)\]')
-_UNKNOWN_TYPE = Facts()
+_UNKNOWN_TYPE = ImpactTable()
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Resource:
         return str(self.entry["address"])
 
     @property
-    def facts(self) -> Facts:
+    def facts(self) -> ImpactTable:
         facts = knowledge.facts("resources").get(self.type, _UNKNOWN_TYPE)
         return _UNKNOWN_TYPE if facts.only_ours and not self.call else facts
 

@@ -45,19 +45,19 @@ class Edit:
     tainted: bool = False
 
 
-class Span(NamedTuple):
+class BeforeAfter(NamedTuple):
     before: Size | None
     after: Size | None
 
 
 @dataclass
-class Survey:
+class ChangeSet:
     deployment: str | None = None
     edits: dict[Subject, list[Edit]] = field(default_factory=lambda: defaultdict(list))
     # The subjects that have something there both before and after.
     standing: set[Subject] = field(default_factory=set)
     # Of every pool and reservation, changed or not, by rack or slice.
-    sizes: dict[Subject, dict[str, Span]] = field(default_factory=lambda: defaultdict(dict))
+    sizes: dict[Subject, dict[str, BeforeAfter]] = field(default_factory=lambda: defaultdict(dict))
     # The pools on each fabric.
     wiring: dict[Subject, set[Subject]] = field(default_factory=lambda: defaultdict(set))
     resized_by_hand: set[Subject] = field(default_factory=set)

@@ -3,22 +3,22 @@
 from collections.abc import Iterator, Sequence
 
 from bpgen.review.compare import differences
-from bpgen.review.model import Aside
+from bpgen.review.model import PlanNote
 from bpgen.review.plans import counting
 from bpgen.review.plans.resources import Resource
 
 
-def asides(planned: Sequence[Resource], drifted: Sequence[Resource]) -> Iterator[Aside]:
+def plan_notes(planned: Sequence[Resource], drifted: Sequence[Resource]) -> Iterator[PlanNote]:
     for resource in drifted:
         if detail := _drift(resource):
-            yield Aside("drift", resource.address, detail)
+            yield PlanNote("drift", resource.address, detail)
     for resource in planned:
         if resource.entry.get("action_reason") == "replace_because_tainted":
-            yield Aside("tainted", resource.address)
+            yield PlanNote("tainted", resource.address)
         if previous := resource.entry.get("previous_address"):
-            yield Aside("moved", resource.address, f"from {previous}")
+            yield PlanNote("moved", resource.address, f"from {previous}")
         if resource.entry["change"].get("importing") is not None:
-            yield Aside("imported", resource.address, "and changed" if resource.action else "")
+            yield PlanNote("imported", resource.address, "and changed" if resource.action else "")
 
 
 def resizing(resource: Resource) -> str | None:

@@ -1,4 +1,4 @@
-"""Folds the edits of a survey into one change for each pool, network or volume."""
+"""Folds the edits of a change set into one change for each pool, network or volume."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from bpgen.review import knowledge
 from bpgen.review.advice import advise
+from bpgen.review.changeset import BeforeAfter, ChangeSet, Edit, Reason, Subject
 from bpgen.review.model import Action, Change, Impact, Size, total, worst_first
-from bpgen.review.survey import Edit, Reason, Span, Subject, Survey
 from bpgen.wording import count, join_and
 
 # Between equals, what the others stand on comes first.
@@ -30,18 +30,18 @@ _WHOLE_CAUSES = {
 }
 
 
-def fold(survey: Survey) -> list[Change]:
-    resized = (s for s, spans in survey.sizes.items() if _resizing(spans)[0])
+def summarize(change_set: ChangeSet) -> list[Change]:
+    resized = (s for s, spans in change_set.sizes.items() if _resizing(spans)[0])
     subjects = sorted(
-        {*survey.edits, *resized}, key=lambda s: (_KIND_ORDER.get(s.kind, len(_KIND_ORDER)), s)
+        {*change_set.edits, *resized}, key=lambda s: (_KIND_ORDER.get(s.kind, len(_KIND_ORDER)), s)
     )
-    changes = {subject: _change(survey, subject) for subject in subjects}
-    return worst_first(advise(survey, changes))
+    changes = {subject: _change(change_set, subject) for subject in subjects}
+    return worst_first(advise(change_set, changes))
 
 
-def _change(survey: Survey, subject: Subject) -> Change:
-    edits, spans = survey.edits.get(subject, []), survey.sizes.get(subject, {})
-    whole = _whole_action(survey, subject)
+def _change(change_set: ChangeSet, subject: Subject) -> Change:
+    edits, spans = change_set.edits.get(subject, []), change_set.sizes.get(subject, {})
+    whole = _whole_action(change_set, subject)
     if subject.kind == "pool" and whole is None:
         edits = _without_racks(edits, spans)
     before, after = _sum(spans, 0), _sum(spans, 1)
@@ -53,16 +53,16 @@ def _change(survey: Survey, subject: Subject) -> Change:
         cause="",
         before=before,
         after=after,
-        details=[*_settings(reasons), *_tallies(subject, survey.edits.get(subject, []))],
+        details=[*_settings(reasons), *_tallies(subject, change_set.edits.get(subject, []))],
         topics=list(dict.fromkeys(reason.topic for reason in reasons)),
-        deployment=survey.deployment,
+        deployment=change_set.deployment,
     )
 
     resizing, moved = _resizing(spans) if whole != "forget" else (Impact.NONE, Size())
     if whole:
         change = replace(change, impact=max(change.impact, resizing), verb=_VERBS[whole])
         cause = next((edit.cause for edit in edits if edit.cause), _WHOLE_CAUSES[whole])
-        lost = _pools_on(survey, subject) if subject.kind == "cluster" else moved
+        lost = _pools_on(change_set, subject) if subject.kind == "cluster" else moved
         return replace(change, cause=cause, touched=lost if whole == "delete" else moved)
     if resizing >= change.impact:
         verb, cause = _UPDATE_VERBS.get(resizing, "updates"), "its size changed"
@@ -73,20 +73,20 @@ def _change(survey: Survey, subject: Subject) -> Change:
 
     worst = [edit for edit in edits if edit.impact == change.impact]
     worst = [e for e in worst if e.main and (e.reasons or e.action in _LOSSES)] or worst
-    touched = _touched(survey, subject, edits, worst)
+    touched = _touched(change_set, subject, edits, worst)
     cause = _cause(worst, change.topics)
     return replace(change, verb=_verb(worst[0], touched), cause=cause, touched=touched)
 
 
-def _whole_action(survey: Survey, subject: Subject) -> Action | None:
+def _whole_action(change_set: ChangeSet, subject: Subject) -> Action | None:
     """Set where all of the subject comes or goes."""
-    actions = {edit.action for edit in survey.edits.get(subject, ())}
-    if subject in survey.standing or len(actions) != 1:
+    actions = {edit.action for edit in change_set.edits.get(subject, ())}
+    if subject in change_set.standing or len(actions) != 1:
         return None
     return next((action for action in actions if action in _WHOLE_CAUSES), None)
 
 
-def _without_racks(edits: Sequence[Edit], spans: Mapping[str, Span]) -> list[Edit]:
+def _without_racks(edits: Sequence[Edit], spans: Mapping[str, BeforeAfter]) -> list[Edit]:
     """A rack or slice that comes or goes resizes its pool, unless none of the old ones is left."""
     passing = {group for group, span in spans.items() if not (span.before and span.after)}
     others = [e for e in edits if e.group not in passing or e.action not in ("create", "delete")]
@@ -99,12 +99,12 @@ def _without_racks(edits: Sequence[Edit], spans: Mapping[str, Span]) -> list[Edi
     return [*others, *(replace(edit, action="replace", reasons=reasons) for edit in gone)]
 
 
-def _sum(spans: Mapping[str, Span], side: int) -> Size | None:
+def _sum(spans: Mapping[str, BeforeAfter], side: int) -> Size | None:
     sizes = [size for span in spans.values() if (size := span[side])]
     return total(sizes) if sizes else None
 
 
-def _resizing(spans: Mapping[str, Span]) -> tuple[Impact, Size]:
+def _resizing(spans: Mapping[str, BeforeAfter]) -> tuple[Impact, Size]:
     """The level that the counts alone call for, and the nodes that go or else those that come."""
     pairs = [(span.before or Size(), span.after or Size()) for span in spans.values()]
     if lost := [old.only(old.nodes - new.nodes) for old, new in pairs if old.nodes > new.nodes]:
@@ -117,9 +117,9 @@ def _resizing(spans: Mapping[str, Span]) -> tuple[Impact, Size]:
 
 
 def _touched(
-    survey: Survey, subject: Subject, edits: Sequence[Edit], worst: Sequence[Edit]
+    change_set: ChangeSet, subject: Subject, edits: Sequence[Edit], worst: Sequence[Edit]
 ) -> Size:
-    impact, spans = worst[0].impact, survey.sizes.get(subject, {})
+    impact, spans = worst[0].impact, change_set.sizes.get(subject, {})
     if impact == Impact.GROW:
         return _sum({e.group: spans[e.group] for e in worst if e.group in spans}, 1) or Size()
     if impact < Impact.RESTART:
@@ -133,13 +133,17 @@ def _touched(
     beside = subject.kind == "cluster" and not worst[0].main and impact == Impact.RESTART
     if spared or beside:
         return Size()
-    return _pools_on(survey, subject)
+    return _pools_on(change_set, subject)
 
 
-def _pools_on(survey: Survey, subject: Subject) -> Size:
+def _pools_on(change_set: ChangeSet, subject: Subject) -> Size:
     """The nodes that stand on a cluster or network today."""
-    pools = survey.sizes if subject.kind in ("cluster", "network") else survey.wiring[subject]
-    spans = (span for pool in pools if pool.kind == "pool" for span in survey.sizes[pool].values())
+    pools = (
+        change_set.sizes if subject.kind in ("cluster", "network") else change_set.wiring[subject]
+    )
+    spans = (
+        span for pool in pools if pool.kind == "pool" for span in change_set.sizes[pool].values()
+    )
     return total(span.before for span in spans if span.before)
 
 

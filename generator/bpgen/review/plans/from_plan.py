@@ -1,15 +1,15 @@
-"""Turns a plan's resources into a survey."""
+"""Turns a plan's resources into a change set."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bpgen.review import knowledge
+from bpgen.review.changeset import BeforeAfter, ChangeSet, Edit, Reason, Subject
 from bpgen.review.compare import differences, found
 from bpgen.review.model import Impact
 from bpgen.review.plans import counting
 from bpgen.review.plans.resources import NODE_SET, Resource
-from bpgen.review.survey import Edit, Reason, Span, Subject, Survey
 
 _NIC_PATHS = ("network_config.additional_node_network_configs", "network_interface")
 _PROTECTIONS = {
@@ -23,9 +23,9 @@ _CAUSES = {
 }
 
 
-def survey(planned: Sequence[Resource], resized: set[str]) -> Survey:
+def change_set(planned: Sequence[Resource], resized: set[str]) -> ChangeSet:
     """`resized` has the addresses whose size has drifted."""
-    result = Survey(_deployment(planned))
+    result = ChangeSet(_deployment(planned))
     groups: dict[str, list[Resource]] = defaultdict(list)
     for resource in planned:
         groups[resource.group].append(resource)
@@ -37,9 +37,9 @@ def survey(planned: Sequence[Resource], resized: set[str]) -> Survey:
         if subject.kind in ("pool", "reservation"):
             before = counting.size(group, "before")
             changing = any(resource.action for resource in group)
-            span = Span(before, counting.size(group, "after") if changing else before)
+            span = BeforeAfter(before, counting.size(group, "after") if changing else before)
             if any(r.action == "forget" for r in group):
-                span = Span(before, before)
+                span = BeforeAfter(before, before)
             if span != (None, None):
                 result.sizes[subject][key] = span
             nics[subject].update(_networks_used(group))

@@ -1,18 +1,18 @@
-"""Turns two versions of a deployment into a survey, as Terraform would plan the difference."""
+"""Turns two versions of a deployment into a change set, as Terraform would plan the difference."""
 
 from collections.abc import Mapping, Sequence, Set
 
 from bpgen.deployment import Deployment
 from bpgen.review import knowledge
-from bpgen.review.blueprints.calls import Call, Layout
+from bpgen.review.blueprints.calls import Call, ModuleCalls
+from bpgen.review.changeset import BeforeAfter, ChangeSet, Edit, Reason, Subject
 from bpgen.review.compare import Versions, differences
 from bpgen.review.model import Action, Impact
-from bpgen.review.survey import Edit, Reason, Span, Subject, Survey
 
 
-def survey(old: Deployment | None, new: Deployment | None) -> Survey:
-    result = Survey(next(deployment.name for deployment in (new, old) if deployment))
-    before, after = (Layout(deployment) if deployment else None for deployment in (old, new))
+def change_set(old: Deployment | None, new: Deployment | None) -> ChangeSet:
+    result = ChangeSet(next(deployment.name for deployment in (new, old) if deployment))
+    before, after = (ModuleCalls(deployment) if deployment else None for deployment in (old, new))
     was, now = (layout.calls if layout else {} for layout in (before, after))
     renewed: dict[str, Set[str]] = {}
 
@@ -50,14 +50,18 @@ def _reasons(
 
 
 def _record(
-    result: Survey, name: str, first: Call | None, last: Call | None, reasons: Sequence[Reason] = ()
+    result: ChangeSet,
+    name: str,
+    first: Call | None,
+    last: Call | None,
+    reasons: Sequence[Reason] = (),
 ) -> None:
     call = first or last
     if call is None:
         return
     if call.size:
-        known = result.sizes[call.subject].get(name, Span(None, None))
-        result.sizes[call.subject][name] = Span(
+        known = result.sizes[call.subject].get(name, BeforeAfter(None, None))
+        result.sizes[call.subject][name] = BeforeAfter(
             first.size if first else known.before, last.size if last else known.after
         )
     action: Action
@@ -85,14 +89,14 @@ def _record(
     )
 
 
-def _wire(result: Survey, deployment: Deployment) -> None:
+def _wire(result: ChangeSet, deployment: Deployment) -> None:
     for pool in deployment.pools:
         for nic in deployment.nics(pool)[1:]:
             if fabric := knowledge.subject_of(f"fabric_{nic.vpc.key}"):
                 result.wiring[fabric].add(knowledge.pool(pool.name))
 
 
-def _compare_roots(result: Survey, before: Layout, after: Layout) -> None:
+def _compare_roots(result: ChangeSet, before: ModuleCalls, after: ModuleCalls) -> None:
     """What is not in any module call."""
     reasons = []
     # Against an empty state, the plan is to create everything.
