@@ -31,7 +31,7 @@ def value(text):
         (value("{$output: netwrk}"), "unknown-output", "`network`"),
         (value("[{$output: storage.dat.id}]"), "unknown-output", "`storage.data`"),
         (value("{$output: network.id}"), "unknown-output", "`network`"),
-        (value("{$output: network, x: 1}"), "unknown-output", "alone"),
+        (value("{$output: network, x: 1}"), "unknown-output", "one key"),
         (value("{$output: modules.n.same}"), "unknown-output", "no `n`"),
         (value("{$output: modules.m.sane}"), "unknown-output", "`same`"),
         (value("{$output: modules.m.same}"), "module-input", "m -> m"),
@@ -58,6 +58,42 @@ def test_a_module_is_copied_without_its_litter_and_must_be_whole(files):
     copied = [path for path in compose(bpgen.load("team.yaml")).files if "custom" in path]
     assert sorted(copied) == ["custom/m/files/run.sh", "custom/m/main.tf"]
     files.write("echo/more.tf", 'module "x" {\n  source = "../other"\n}')
+    assert "../other" in files.error().message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '# variable "old" {}',
+        '/*\nvariable "old" {}\n*/',
+        'locals {\n  note = <<-EOT\n    variable "old" {}\n  EOT\n}',
+    ],
+)
+def test_a_variable_in_a_comment_or_a_string_is_not_declared(files, text):
+    modules(files, "m: {source: ./echo, inputs: {old: 1}}")
+    files.write("echo/old.tf", text)
+    assert files.error().message == "the module has no variable `old`"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("more.tf", '\ufeffvariable "more" {}\r\n'),
+        ("more.tf", "variable more {}"),
+        ("more.tf", 'variable "more" {}\nlocals {\n  größe = 1\n}'),  # python-hcl2 cannot parse it
+        ("more.tf", 'variable "more" {}\n/*\nmodule "x" {\n  source = "../old"\n}\n*/'),
+        ("more.tf.json", '{"variable": {"more": {}}}'),
+    ],
+)
+def test_a_module_that_terraform_accepts_is_accepted(files, name, text):
+    modules(files, "m: {source: ./echo, inputs: {more: 1}}")
+    files.write(f"echo/{name}", text)
+    assert compose(bpgen.load("team.yaml")).root.modules["custom_m"].inputs == {"more": 1}
+
+
+def test_a_json_module_cannot_call_outside_its_folder(files):
+    modules(files, value(1))
+    files.write("echo/more.tf.json", '{"module": {"x": {"source": "../other"}}}')
     assert "../other" in files.error().message
 
 
