@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schemas/blueprint.schema.json
-# Four H200 VMs on Rocky Linux for three days, all at once, with a bucket and no scheduler.
+# Four H200 VMs on Rocky Linux for three days, started together, with a bucket and no scheduler.
 version: 1
 name: lab
 project: acme-ml

@@ -37,6 +37,20 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def anchors(page):
+    """As GitHub makes them from headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", re.sub(r"\]\(.*?\)", "", prose), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_anchors_name_a_heading(page):
+    links = re.findall(r"\]\((?!https?:)([^)#\s]*)#([^)\s]+)", page.read_text("utf-8"))
+    known = {file: anchors(page.parent / file if file else page) for file in dict(links)}
+    assert [f"{file}#{anchor}" for file, anchor in links if anchor not in known[file]] == []
+
+
 @pytest.mark.parametrize("generator", generators())
 def test_generated_files_are_current(generator):
     for path, text in generated_by(generator).items():

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../schemas/project.schema.json
 libraries:
-  # In its own repository, this would be {git: URL, ref: v1.0.0}, pinned by `bpgen lib lock`.
+  # A library in another repository would be {git: URL, ref: v1.0.0}, pinned by `bpgen lib lock`.
   acme: {path: library}
 
 policy:

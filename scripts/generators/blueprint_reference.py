@@ -18,8 +18,8 @@ def files() -> dict[str, str]:
         if rows := list(_rows(child, key)):
             sections[f"`{key}`"] = rows
     intro = (
-        "Every key of a blueprint. Under an orchestrator that *Only* does not list, the key is "
-        "refused. `extends`, `parameters` and `with` are in [libraries](../libraries.md)."
+        "Every key of a blueprint. If the *Only* column lists orchestrators, the others refuse the "
+        "key. [Libraries](../libraries.md) explains `extends`, `parameters` and `with`."
     )
     headings = ["Key", "Value", "Meaning", "Only"]
     parts = [f"## {title}\n\n{table(headings, rows)}" for title, rows in sections.items()]

@@ -6,8 +6,8 @@ from pathlib import Path
 from scripts.pages import page, table
 
 _INTRO = (
-    "The codes of the errors that come from no [rule](rules.md). None can be waived. Each error "
-    "names its own line and fix."
+    "Errors that do not come from a [rule](rules.md). They cannot be waived. Each one is reported "
+    "with its line and a fix."
 )
 
 

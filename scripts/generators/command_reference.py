@@ -8,8 +8,9 @@ from bpgen.cli import main
 from scripts.pages import page
 
 _INTRO = (
-    "Exit codes: 0 success, 1 bad input or failure, 2 usage, 3 a gate tripped (`--check`, "
-    "`--fail-on`). Reports go to stdout and progress to stderr, in colour only on a terminal."
+    "Exit codes: 0 success, 1 bad input or failure, 2 wrong usage, 3 `--check` or `--fail-on` "
+    "found a problem. Reports go to stdout and progress to stderr. Colour is used only on a "
+    "terminal."
 )
 
 

@@ -8,7 +8,7 @@ from scripts.pages import page, table
 
 _INTRO = (
     "`bpgen machines NAME` prints one machine in full, with its zones. Ordinary CPU types such as "
-    "`n2-standard-8` work too. The facts are those of December 2026."
+    "`n2-standard-8` work too. The facts date from December 2026."
 )
 
 

@@ -7,10 +7,10 @@ from scripts.pages import page, table
 from tests.rules.catalogue import examples
 
 _INTRO = (
-    "Each rule, with a blueprint that trips it (less `version`, `name`, `project` and `zone`) and "
-    "an edit that satisfies it. Warnings, and errors on facts that go stale, can be set aside with "
-    "`waive: {CODE: reason}`. Faults in a file's syntax or shape, in a library or against a policy "
-    "have [codes of their own](errors.md)."
+    "Each rule, with a blueprint that breaks it (`version`, `name`, `project` and `zone` are left "
+    "out) and an edit that fixes it. `waive: {CODE: reason}` turns off a warning, or an error "
+    "based on facts that can become outdated. Syntax, schema, library and policy errors are in "
+    "the [error reference](errors.md)."
 )
 
 
