@@ -11,9 +11,11 @@ MODULES = Path(__file__).parents[2] / "modules"
 
 if __name__ == "__main__":
     check = [] if "--fix" in sys.argv else ["-check", "-diff"]
+    # Not --recursive: an example is a snippet, and has none of the files that a module must have.
+    tflint = [tools.program("tflint"), f"--config={MODULES / '.tflint.hcl'}"]
     commands = [
         [tools.program("terraform"), "fmt", "-recursive", *check],
-        [tools.program("tflint"), "--recursive", f"--config={MODULES / '.tflint.hcl'}"],
+        *([*tflint, f"--chdir={main.parent.name}"] for main in sorted(MODULES.glob("*/main.tf"))),
     ]
     codes = [subprocess.run(c, cwd=MODULES, env=offline_environment()).returncode for c in commands]
     sys.exit(max(codes))

@@ -2,21 +2,20 @@
 
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 
 from bpgen.resources import bundled
 
+_DOCUMENTATION = ("README.md", "example")
+
 
 @cache
-def read_tree(folder: Path) -> Mapping[str, bytes]:
-    """Every file below a folder that ships with bpgen, by relative path."""
+def module_files(name: str) -> Mapping[str, bytes]:
+    """The files that Terraform reads from a module, by relative path."""
+    folder = bundled("modules") / name
     found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
     return {
         relative.as_posix(): path.read_bytes()
         for relative, path in found.items()
-        if not any(part.startswith((".", "__")) for part in relative.parts)
+        if relative.parts[0] not in _DOCUMENTATION
+        and not any(part.startswith((".", "__")) for part in relative.parts)
     }
-
-
-def module_files(name: str) -> Mapping[str, bytes]:
-    return read_tree(bundled("modules") / name)
