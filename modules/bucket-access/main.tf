@@ -1,4 +1,5 @@
-# One grant on one bucket. It stands apart so that it can go with the cluster while the bucket stays.
+# One IAM role on one bucket, for one member. It is separate from the bucket module so that the
+# grant can be destroyed while the bucket is kept.
 
 resource "google_storage_bucket_iam_member" "this" {
   bucket = var.bucket

@@ -1,4 +1,4 @@
-# A private bucket, laid out for Cloud Storage FUSE.
+# A private Cloud Storage bucket for use with Cloud Storage FUSE.
 
 resource "google_storage_bucket" "this" {
   project                     = var.project
@@ -10,7 +10,7 @@ resource "google_storage_bucket" "this" {
   deletion_policy             = var.keep ? "PREVENT" : "DELETE"
   force_destroy               = !var.keep
 
-  # Renames a folder in one step, which is how checkpoints are committed.
+  # Makes folder renames atomic. Training jobs commit a checkpoint by renaming its folder.
   hierarchical_namespace {
     enabled = true
   }

@@ -1,4 +1,5 @@
-# Google's managed Slurm, on a network and storage that outlive it.
+# A Slurm cluster that Google manages with Cluster Director. It uses an existing network and
+# existing storage, so deleting the cluster deletes neither.
 
 locals {
   health_check_ranges = ["35.191.0.0/16", "130.211.0.0/22"]
@@ -25,7 +26,7 @@ resource "google_hypercomputecluster_cluster" "this" {
   labels          = var.labels
   deletion_policy = var.deletion_protection ? "PREVENT" : "DELETE"
 
-  # The service builds the GPU networks itself, and takes only this one.
+  # Cluster Director takes only the primary network. It creates the GPU networks itself.
   network_resources {
     id = "primary"
     config {
@@ -150,7 +151,7 @@ resource "google_hypercomputecluster_cluster" "this" {
             }
           }
 
-          # The service wants the same mounts on every node set.
+          # Cluster Director requires the same mounts on every node set.
           dynamic "storage_configs" {
             for_each = var.storage
             content {

@@ -19,39 +19,47 @@ variable "cluster_id" {
 
   validation {
     condition     = can(regex("^[a-z][a-z0-9]{0,9}$", var.cluster_id))
-    error_message = "A cluster ID has up to 10 lower-case letters and digits, and starts with a letter."
+    error_message = "`cluster_id` must have up to 10 lower-case letters and digits, and start with a letter."
   }
 }
 
 variable "labels" {
-  description = "Cloud labels of the cluster itself."
+  description = "Labels for the cluster. Its nodes take theirs from `login` and `partitions`."
   type        = map(string)
   default     = {}
+
+  validation {
+    condition = alltrue([
+      for key, value in coalesce(var.labels, {}) :
+      can(regex("^[a-z[:^ascii:]][-_a-z0-9[:^ascii:]]{0,62}$", key)) && can(regex("^[-_a-z0-9[:^ascii:]]{0,63}$", coalesce(value, "-")))
+    ])
+    error_message = "`labels` must have keys and values of up to 63 lower-case letters, digits, `_` and `-`, and each key must start with a letter."
+  }
 }
 
 variable "network" {
-  description = "The VPC and subnet of every node's first NIC, as projects/... IDs. They cannot change."
+  description = "The VPC and subnet of every node's first NIC, as projects/... IDs. They cannot be changed later."
   type        = object({ network_id = string, subnetwork_id = string })
 }
 
 variable "health_check_firewall" {
-  description = "The name of a rule to create, admitting the service's health checks. Null if the VPC has one."
+  description = "The name of a firewall rule to create for Google's health checks. Leave it null if the VPC already has one."
   type        = string
   default     = null
 }
 
 variable "storage" {
-  description = "Existing volumes to mount on every node: a bucket by name, an instance by its projects/... ID."
+  description = "Existing volumes to mount on every node, by name. `id` is a bucket's name, or the projects/... ID of a Filestore or Lustre instance."
   type        = map(object({ type = string, id = string, mount = string }))
 
   validation {
     condition     = alltrue([for v in var.storage : contains(["bucket", "filestore", "lustre"], v.type)])
-    error_message = "A volume's type is bucket, filestore or lustre."
+    error_message = "`storage.*.type` must be bucket, filestore or lustre."
   }
 
   validation {
     condition     = anytrue([for v in var.storage : v.mount == "/home" && v.type != "bucket"])
-    error_message = "/home must be on Filestore or Managed Lustre."
+    error_message = "`storage` must mount a filestore or lustre volume at /home."
   }
 }
 
@@ -67,7 +75,7 @@ variable "login" {
 }
 
 variable "partitions" {
-  description = "Partitions by name, each of one node set. A compute resource cannot be edited, so give a changed machine or capacity a new compute_id."
+  description = "Slurm partitions by name, each with one node set. Google cannot edit a compute resource, so change `compute_id` whenever you change `machine_type` or `capacity`."
   type = map(object({
     node_set_id  = string
     compute_id   = string
@@ -87,18 +95,33 @@ variable "partitions" {
 
   validation {
     condition     = alltrue([for p in var.partitions : can(regex("^[a-z][a-z0-9]{0,14}$", p.node_set_id))])
-    error_message = "A node set ID has up to 15 lower-case letters and digits, and starts with a letter."
+    error_message = "`partitions.*.node_set_id` must have up to 15 lower-case letters and digits, and start with a letter."
   }
 
   validation {
     condition     = alltrue([for p in var.partitions : contains(["reserved", "flex-start", "spot", "on-demand"], p.capacity.type)])
-    error_message = "A capacity type is reserved, flex-start, spot or on-demand."
+    error_message = "`partitions.*.capacity.type` must be reserved, flex-start, spot or on-demand."
+  }
+
+  validation {
+    condition     = alltrue([for p in var.partitions : p.capacity.type != "reserved" || p.capacity.reservation != null])
+    error_message = "`partitions.*.capacity.reservation` is required for reserved capacity, as projects/PROJECT/zones/ZONE/reservations/NAME."
+  }
+
+  validation {
+    condition     = alltrue([for p in var.partitions : p.capacity.type != "flex-start" || p.capacity.max_run_seconds != null])
+    error_message = "`partitions.*.capacity.max_run_seconds` is required for flex-start capacity."
   }
 }
 
 variable "default_partition" {
-  description = "The partition of jobs that name none."
+  description = "The partition for jobs that do not name one."
   type        = string
+
+  validation {
+    condition     = length(var.partitions) <= 1 || anytrue([for name in keys(var.partitions) : name == var.default_partition])
+    error_message = "`default_partition` must be a key of `partitions` when there are several."
+  }
 }
 
 variable "prolog_scripts" {

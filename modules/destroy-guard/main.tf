@@ -1,6 +1,6 @@
-# Makes a destroy of whatever this module depends on fail while planning, before anything is deleted.
+# Makes `terraform destroy` fail while planning, before anything is deleted. List what to protect in
+# the call's `depends_on`; it can still be edited. To lift the guard, remove the call.
 
-# Taking the module call out of the root lifts the guard. Editing what it depends on is unaffected.
 resource "terraform_data" "this" {
   input = var.name
 

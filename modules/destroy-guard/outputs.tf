@@ -1,4 +1,4 @@
 output "name" {
-  description = "What is guarded."
+  description = "The name of what is protected."
   value       = terraform_data.this.output
 }

@@ -1,4 +1,4 @@
 variable "name" {
-  description = "What is guarded, for whoever reads the state."
+  description = "A name for what is protected. It appears only in plans and the state."
   type        = string
 }

@@ -1,4 +1,5 @@
-# One VPC behind the NICs after nic0: RDMA rails, a GPUDirect data path or a second host network.
+# A VPC for a machine's additional NICs (those after nic0). It can carry RDMA, GPUDirect or ordinary
+# host traffic.
 
 resource "google_compute_network" "this" {
   project                  = var.project
@@ -7,7 +8,7 @@ resource "google_compute_network" "this" {
   auto_create_subnetworks  = false
   enable_ula_internal_ipv6 = var.ipv6
 
-  # Spelt as the GA API reads it back. Any other spelling plans to replace the VPC.
+  # The v1 API returns the profile in this form. With any other, each plan would replace the VPC.
   network_profile = var.network_profile == null ? null : "https://www.googleapis.com/compute/v1/projects/${var.project}/global/networkProfiles/${var.network_profile}"
 }
 

@@ -1,4 +1,4 @@
-# In a Shared VPC's host project, the two agents that make a service project's nodes may use the subnets.
+# Shared VPC: lets the two service agents that create a service project's GKE nodes use the subnets.
 
 locals {
   agents = {
@@ -6,7 +6,7 @@ locals {
     apis = "serviceAccount:%s@cloudservices.gserviceaccount.com"
   }
 
-  # By id where this module makes the subnet, so that a new subnet gets its grants again.
+  # Grants refer to this module's subnets by ID, so that replacing a subnet also replaces its grants.
   subnet_ids = { for name, subnet in google_compute_subnetwork.this : name => subnet.id }
 
   grants = var.shared_with == null ? {} : {
@@ -19,7 +19,7 @@ data "google_project" "service" {
   count = var.shared_with == null ? 0 : 1
 
   project_id = var.shared_with.project
-  depends_on = [google_compute_network.this] # so that a first plan reads nothing
+  depends_on = [google_compute_network.this] # defers the read, so a first plan needs no API call
 }
 
 resource "google_compute_subnetwork_iam_member" "agents" {
@@ -32,7 +32,8 @@ resource "google_compute_subnetwork_iam_member" "agents" {
   member     = format(each.value.agent, data.google_project.service[0].number)
 
   lifecycle {
-    # The number is unknown in any plan that puts off the look-up, but the key names its project.
+    # The project number is unknown whenever its read is deferred, which would replace the grant.
+    # A different project still gets a new grant, because the project ID is in the key.
     ignore_changes = [member]
   }
 }

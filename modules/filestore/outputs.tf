@@ -7,3 +7,8 @@ output "address" {
   description = "The IP address to mount."
   value       = google_filestore_instance.this.networks[0].ip_addresses[0]
 }
+
+output "mount_source" {
+  description = "What to give `mount -t nfs`, as ADDRESS:/SHARE."
+  value       = "${google_filestore_instance.this.networks[0].ip_addresses[0]}:/${var.share}"
+}

@@ -9,28 +9,36 @@ variable "name" {
 }
 
 variable "zone" {
-  description = "The zone of the machines that use it."
+  description = "The instance's zone. Use that of the machines that mount it."
   type        = string
 }
 
 variable "network_id" {
-  description = "A VPC that has private services access."
+  description = "The VPC, as projects/PROJECT/global/networks/NAME. It must have private services access."
   type        = string
 }
 
 variable "size_gib" {
-  description = "The capacity."
+  description = "The capacity in GiB. Google sells only certain sizes, from 1024."
   type        = number
 }
 
 variable "labels" {
-  description = "Cloud labels."
+  description = "Labels for the instance."
   type        = map(string)
   default     = {}
+
+  validation {
+    condition = alltrue([
+      for key, value in coalesce(var.labels, {}) :
+      can(regex("^[a-z[:^ascii:]][-_a-z0-9[:^ascii:]]{0,62}$", key)) && can(regex("^[-_a-z0-9[:^ascii:]]{0,63}$", coalesce(value, "-")))
+    ])
+    error_message = "`labels` must have keys and values of up to 63 lower-case letters, digits, `_` and `-`, and each key must start with a letter."
+  }
 }
 
 variable "keep" {
-  description = "Whether deleting it is refused."
+  description = "Whether Terraform and Google refuse to delete the instance."
   type        = bool
   default     = true
 }
@@ -39,4 +47,9 @@ variable "share" {
   description = "The name of the NFS share."
   type        = string
   default     = "share"
+
+  validation {
+    condition     = can(regex("^[a-z][a-z0-9_]{0,62}$", var.share))
+    error_message = "`share` must have up to 63 lower-case letters, digits and underscores, and start with a letter."
+  }
 }

@@ -1,5 +1,6 @@
-# A future reservation request. Submitting it is a purchase that can seldom be cancelled.
-# The zone is the provider's: before google-beta 7.41 the resource has no such argument.
+# A request for a future reservation of VMs or TPUs. Applying it is a purchase that can seldom be
+# cancelled, and later edits are ignored. Set the zone in the `google-beta` provider block: before
+# version 7.41 the resource has no `zone` argument.
 
 resource "google_compute_future_reservation" "this" {
   provider = google-beta

@@ -1,4 +1,5 @@
-# A controller from its published Helm chart. The provider downloads the chart at plan time.
+# A Helm release of a published chart, such as a Kubernetes controller's. The provider downloads the
+# chart at plan time.
 
 resource "helm_release" "this" {
   name             = var.chart

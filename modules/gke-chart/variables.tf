@@ -4,28 +4,33 @@ variable "repository" {
 }
 
 variable "chart" {
-  description = "The chart's name, which the release takes too."
+  description = "The chart's name, which is also the release's name."
   type        = string
+
+  validation {
+    condition     = length(var.chart) <= 53
+    error_message = "`chart` must have at most 53 characters, Helm's limit for a release's name."
+  }
 }
 
 variable "chart_version" {
-  description = "One exact version."
+  description = "The chart's exact version."
   type        = string
 }
 
 variable "namespace" {
-  description = "The controller's namespace, created if need be."
+  description = "The release's namespace. It is created if it does not exist."
   type        = string
 }
 
 variable "values" {
-  description = "Helm values as YAML texts; later ones win."
+  description = "Helm values, as YAML documents. Later ones override earlier ones."
   type        = list(string)
   default     = []
 }
 
 variable "wait" {
-  description = "Whether the release is done only once its Pods are ready."
+  description = "Whether the apply waits until the release's Pods are ready."
   type        = bool
   default     = true
 }

@@ -1,4 +1,5 @@
-# A private, regional GKE cluster with Dataplane V2 and Workload Identity: Standard with a system pool, or Autopilot.
+# A private, regional GKE cluster with Dataplane V2 and Workload Identity. It is either a Standard
+# cluster with a system node pool, or an Autopilot cluster.
 
 locals {
   public_endpoint = length(var.authorized_networks) > 0
@@ -19,14 +20,15 @@ resource "google_container_cluster" "this" {
   datapath_provider       = "ADVANCED_DATAPATH"
   enable_multi_networking = var.multi_networking
 
-  # The provider refuses each mode's settings in the other, even as false.
+  # The provider rejects Standard's settings under Autopilot and vice versa, even when they are false.
   enable_autopilot          = var.autopilot ? true : null
   allow_net_admin           = var.autopilot ? var.allow_net_admin : null
   default_max_pods_per_node = local.standard ? var.max_pods_per_node : null
   enable_shielded_nodes     = local.standard ? var.shielded_nodes : null
 
-  # Standard insists on a first pool. It goes at once, so that every real pool can change on its own.
-  # It is made like the system pool, so that it starts wherever that one can.
+  # A Standard cluster must be created with a default pool. It is removed at once, so that pools can
+  # change without changing the cluster. It copies the system pool's zones and machine, so that
+  # it can be created wherever the system pool can.
   remove_default_node_pool = local.standard ? true : null
   initial_node_count       = local.standard ? 1 : null
   node_locations           = local.standard ? var.system_pool.zones : null
@@ -127,7 +129,7 @@ resource "google_container_cluster" "this" {
     }
   }
 
-  # Naming any component turns off those left out, so GKE's defaults stand here beside DCGM.
+  # Components that are not listed are turned off, so this repeats GKE's defaults as well as DCGM.
   monitoring_config {
     enable_components = ["SYSTEM_COMPONENTS", "POD", "DAEMONSET", "DEPLOYMENT", "STATEFULSET", "STORAGE", "HPA", "CADVISOR", "KUBELET", "DCGM", "JOBSET"]
 
@@ -168,10 +170,11 @@ resource "google_container_cluster" "this" {
 
   lifecycle {
     ignore_changes = [
-      # These are the first pool's. New cluster zones would move the nodes of every other pool.
+      # These two only configure the removed default pool. Changing the cluster's zones would move
+      # the nodes of every other pool.
       node_config,
       node_locations,
-      # GKE returns these in an order of its own, and provider 7 compares them as a list.
+      # GKE reorders this list, and version 7 of the provider would see that as a change.
       monitoring_config[0].enable_components,
     ]
   }

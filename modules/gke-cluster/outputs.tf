@@ -1,5 +1,5 @@
 output "id" {
-  description = "The cluster, once its system pool is up. GKE taints GPU pools only after that."
+  description = "The cluster, as projects/PROJECT/locations/REGION/clusters/NAME. It waits for the system pool, because GKE taints a new GPU pool only if a pool without GPUs exists."
   value       = google_container_cluster.this.id
   depends_on  = [google_container_node_pool.system]
 }
@@ -15,12 +15,17 @@ output "host" {
 }
 
 output "ca_certificate" {
-  description = "The CA of `host` in PEM form; empty for the DNS endpoint, which has a public one."
+  description = "The CA certificate of `host`, in PEM form. Empty for the DNS endpoint, whose certificate is publicly trusted."
   value       = local.public_endpoint ? base64decode(google_container_cluster.this.master_auth[0].cluster_ca_certificate) : ""
 }
 
 output "workload_pool" {
-  description = "The Workload Identity pool, which exists only once the cluster does."
+  description = "The Workload Identity pool, once the cluster exists."
   value       = "${var.project}.svc.id.goog"
   depends_on  = [google_container_cluster.this]
+}
+
+output "location" {
+  description = "The cluster's location, as `gcloud --location` takes it."
+  value       = google_container_cluster.this.location
 }

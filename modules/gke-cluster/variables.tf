@@ -11,28 +11,41 @@ variable "region" {
 variable "name" {
   description = "The cluster's name."
   type        = string
+
+  validation {
+    condition     = can(regex("^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$", var.name))
+    error_message = "`name` must have up to 40 lower-case letters, digits and hyphens, start with a letter and not end with a hyphen."
+  }
 }
 
 variable "labels" {
-  description = "Cloud labels."
+  description = "Labels for the cluster."
   type        = map(string)
   default     = {}
+
+  validation {
+    condition = alltrue([
+      for key, value in coalesce(var.labels, {}) :
+      can(regex("^[a-z[:^ascii:]][-_a-z0-9[:^ascii:]]{0,62}$", key)) && can(regex("^[-_a-z0-9[:^ascii:]]{0,63}$", coalesce(value, "-")))
+    ])
+    error_message = "`labels` must have keys and values of up to 63 lower-case letters, digits, `_` and `-`, and each key must start with a letter."
+  }
 }
 
 variable "autopilot" {
-  description = "Whether GKE creates the nodes, as Pods ask for them."
+  description = "Whether to create an Autopilot cluster, in which GKE adds nodes as Pods need them."
   type        = bool
   default     = false
 }
 
 variable "allow_net_admin" {
-  description = "Autopilot: whether Pods may hold NET_ADMIN, as the TCPX and TCPXO sidecars do."
+  description = "Autopilot only: whether Pods may have the NET_ADMIN capability, which the TCPX and TCPXO sidecars need."
   type        = bool
   default     = false
 }
 
 variable "network" {
-  description = "The primary VPC and subnet, and the subnet's secondary ranges by name."
+  description = "The primary VPC and subnet, and the names of the subnet's secondary ranges for Pods and Services."
   type = object({
     network_id     = string
     subnetwork_id  = string
@@ -42,48 +55,58 @@ variable "network" {
 }
 
 variable "multi_networking" {
-  description = "Whether Pods get extra NICs through Network objects. False for DRANET."
+  description = "Whether Pods can get extra NICs through Network objects. Set it to false to use DRANET."
   type        = bool
   default     = true
 }
 
 variable "authorized_networks" {
-  description = "Ranges that may reach the public endpoint. Without any, access is by the DNS endpoint."
+  description = "The ranges that may reach the control plane's public endpoint. If empty, there is no public endpoint, and clients use the DNS endpoint."
   type        = set(string)
   default     = []
+
+  validation {
+    condition     = alltrue([for cidr in var.authorized_networks : can(cidrhost(cidr, 0))])
+    error_message = "`authorized_networks` must hold CIDR ranges, such as 203.0.113.7/32."
+  }
 }
 
 variable "release_channel" {
-  description = "RAPID, REGULAR, STABLE, EXTENDED or UNSPECIFIED."
+  description = "The release channel. UNSPECIFIED means none."
   type        = string
   default     = "REGULAR"
+
+  validation {
+    condition     = contains(["RAPID", "REGULAR", "STABLE", "EXTENDED", "UNSPECIFIED"], var.release_channel)
+    error_message = "`release_channel` must be RAPID, REGULAR, STABLE, EXTENDED or UNSPECIFIED."
+  }
 }
 
 variable "min_version" {
-  description = "The lowest control-plane version."
+  description = "The minimum version of the control plane. Null uses GKE's default."
   type        = string
   default     = null
 }
 
 variable "shielded_nodes" {
-  description = "Whether nodes prove their identity. Bare-metal machines cannot."
+  description = "Standard only: whether to enable Shielded GKE Nodes. Bare-metal machines do not support them."
   type        = bool
   default     = true
 }
 
 variable "max_pods_per_node" {
-  description = "The default for every pool."
+  description = "Standard only: the default limit of Pods on a node, for every pool."
   type        = number
   default     = 110
 }
 
 variable "service_account" {
-  description = "The address of the nodes' service account."
+  description = "The email address of the nodes' service account."
   type        = string
 }
 
 variable "system_pool" {
-  description = "The pool that runs the cluster's own Pods. Without zones, GKE picks some of the region's."
+  description = "The node pool for the cluster's own Pods. `min_nodes` and `max_nodes` are totals over its zones. Without `zones`, GKE chooses them."
   type = object({
     name         = string
     machine_type = string
@@ -97,7 +120,17 @@ variable "system_pool" {
 
   validation {
     condition     = var.autopilot == (var.system_pool == null)
-    error_message = "Standard needs a system pool, and Autopilot takes none."
+    error_message = "`system_pool` is required for a Standard cluster, and must be null with `autopilot`."
+  }
+
+  validation {
+    condition     = alltrue([for pool in var.system_pool[*] : 0 <= pool.min_nodes && pool.min_nodes <= pool.max_nodes])
+    error_message = "`system_pool.min_nodes` must be from 0 to `max_nodes`."
+  }
+
+  validation {
+    condition     = try(length(var.system_pool.zones) > 0, true)
+    error_message = "`system_pool.zones` must not be empty. Leave it out to let GKE choose."
   }
 }
 
@@ -111,7 +144,7 @@ variable "addons" {
 }
 
 variable "maintenance" {
-  description = "The recurring window. From freeze_from, node and minor upgrades wait for the end of support."
+  description = "The recurring maintenance window; `recurrence` is an RFC 5545 rule. From `freeze_from` on, GKE makes no node or minor upgrade until the version's end of support."
   type = object({
     start_time  = string
     end_time    = string
@@ -119,6 +152,11 @@ variable "maintenance" {
     freeze_from = optional(string)
   })
   default = null
+
+  validation {
+    condition     = alltrue([for window in var.maintenance[*] : try(timecmp(window.start_time, window.end_time) <= 0, false)])
+    error_message = "`maintenance` must have a `start_time` and then an `end_time`, in RFC 3339 form such as 2027-03-06T02:00:00Z."
+  }
 }
 
 variable "deletion_protection" {

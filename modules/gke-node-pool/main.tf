@@ -1,6 +1,8 @@
-# One GKE node pool in one zone: a whole pool, an NVL72 rack or a TPU slice.
+# A GKE node pool in one zone. For NVL72 racks or multi-host TPU slices, call it once for each rack
+# or slice.
 
-# The provider plans a new slice shape as an update, which GKE cannot carry out.
+# Replaces the pool when its placement changes. The provider would plan a new TPU topology as an
+# update, which GKE cannot apply.
 resource "terraform_data" "fixed" {
   input = { placement = var.placement }
 }
@@ -45,12 +47,12 @@ resource "google_container_node_pool" "this" {
     auto_upgrade = var.management.auto_upgrade
   }
 
-  # GKE gives flex-start pools short-lived upgrades, a strategy that the provider cannot name.
+  # Flex-start pools use GKE's short-lived upgrade strategy, which the provider cannot set.
   dynamic "upgrade_settings" {
     for_each = var.capacity.flex_start || var.capacity.queued ? [] : [true]
     content {
       strategy        = "SURGE"
-      max_surge       = 0 # a full reservation has no spare machine to surge onto
+      max_surge       = 0 # a full reservation has no spare machine
       max_unavailable = var.management.max_unavailable
     }
   }
@@ -79,14 +81,14 @@ resource "google_container_node_pool" "this" {
     oauth_scopes     = ["https://www.googleapis.com/auth/cloud-platform"]
     labels           = var.node_labels
 
-    # Leaving this out is not the same as NO_RESERVATION, which flex-start requires.
+    # Always set, because flex-start requires an explicit NO_RESERVATION.
     reservation_affinity {
       consume_reservation_type = var.capacity.reservation != null ? "SPECIFIC_RESERVATION" : var.capacity.any_reservation ? "ANY_RESERVATION" : "NO_RESERVATION"
       key                      = var.capacity.reservation == null ? null : "compute.googleapis.com/reservation-name"
       values                   = var.capacity.reservation == null ? null : [var.capacity.reservation]
     }
 
-    # GKE fills in the GPUs and bundled SSDs if they are left out, and the next plan replaces the pool.
+    # If the GPUs and bundled SSDs are left out, GKE adds them and the next plan replaces the pool.
     dynamic "guest_accelerator" {
       for_each = var.gpu[*]
       content {
@@ -150,7 +152,7 @@ resource "google_container_node_pool" "this" {
   lifecycle {
     replace_triggered_by = [terraform_data.fixed]
 
-    # A resize in the console changes this, and a change to it replaces the pool.
+    # A resize in the console changes this, which would otherwise replace the pool.
     ignore_changes = [initial_node_count]
   }
 }

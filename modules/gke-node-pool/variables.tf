@@ -11,15 +11,20 @@ variable "cluster" {
 variable "name" {
   description = "The node pool's name."
   type        = string
+
+  validation {
+    condition     = try(length(var.name) <= 40, true)
+    error_message = "`name` must have at most 40 characters."
+  }
 }
 
 variable "zone" {
-  description = "The one zone of its nodes."
+  description = "The zone of the nodes."
   type        = string
 }
 
 variable "size" {
-  description = "A fixed size, or autoscaling limits. Multi-host TPU slices need the per-zone form."
+  description = "A fixed number of nodes, or autoscaling limits. An autoscaled multi-host TPU slice needs `per_zone`."
   type = object({
     nodes = optional(number)
     autoscaling = optional(object({
@@ -31,12 +36,22 @@ variable "size" {
 
   validation {
     condition     = (var.size.nodes == null) != (var.size.autoscaling == null)
-    error_message = "Give either nodes or autoscaling."
+    error_message = "`size` must have either `nodes` or `autoscaling`, but not both."
+  }
+
+  validation {
+    condition     = try(var.size.nodes >= 0, true)
+    error_message = "`size.nodes` must not be negative."
+  }
+
+  validation {
+    condition     = try(0 <= var.size.autoscaling.min_nodes && var.size.autoscaling.min_nodes <= var.size.autoscaling.max_nodes, true)
+    error_message = "`size.autoscaling.min_nodes` must be from 0 to `max_nodes`."
   }
 }
 
 variable "machine" {
-  description = "The machine type, with the local SSDs that it always has."
+  description = "The machine type and its settings. Set `local_ssds` to the number that come with the type, or the next plan replaces the pool."
   type = object({
     type                 = string
     local_ssds           = optional(number, 0)
@@ -48,17 +63,22 @@ variable "machine" {
 }
 
 variable "gpu" {
-  description = "The GPUs of each node, and the driver that GKE installs."
+  description = "The GPUs of each node, and the driver that GKE installs. Give it for every GPU machine type, or the next plan replaces the pool."
   type = object({
     type           = string
     count          = number
     driver_version = string
   })
   default = null
+
+  validation {
+    condition     = alltrue([for gpu in var.gpu[*] : contains(["DEFAULT", "LATEST", "INSTALLATION_DISABLED", "GPU_DRIVER_VERSION_UNSPECIFIED"], gpu.driver_version)])
+    error_message = "`gpu.driver_version` must be DEFAULT, LATEST or INSTALLATION_DISABLED."
+  }
 }
 
 variable "capacity" {
-  description = "How the nodes are bought; on demand by default."
+  description = "How the nodes are bought. The default is on demand. `queued` turns on queued provisioning, and `reservation` names a reservation, block or sub-block."
   type = object({
     spot            = optional(bool, false)
     flex_start      = optional(bool, false)
@@ -71,18 +91,23 @@ variable "capacity" {
 
   validation {
     condition     = length([for chosen in [var.capacity.spot, var.capacity.flex_start, var.capacity.reservation != null, var.capacity.any_reservation] : chosen if chosen]) <= 1
-    error_message = "Spot, flex-start, a named reservation and any reservation exclude each other."
+    error_message = "`capacity` takes at most one of `spot`, `flex_start`, `reservation` and `any_reservation`."
   }
 }
 
 variable "placement" {
-  description = "How close together the nodes sit."
+  description = "The placement policy, which keeps the nodes close together. A change replaces the pool."
   type = object({
     type         = string
     policy_name  = optional(string)
     tpu_topology = optional(string)
   })
   default = null
+
+  validation {
+    condition     = alltrue([for placement in var.placement[*] : contains(["COMPACT", "TYPE_UNSPECIFIED"], upper(coalesce(placement.type, "TYPE_UNSPECIFIED")))])
+    error_message = "`placement.type` must be COMPACT, or empty to leave placement to `policy_name`."
+  }
 }
 
 variable "boot_disk" {
@@ -94,13 +119,13 @@ variable "boot_disk" {
 }
 
 variable "image_type" {
-  description = "The node image."
+  description = "The node image type."
   type        = string
   default     = "COS_CONTAINERD"
 }
 
 variable "additional_networks" {
-  description = "The VPC and subnet of each NIC after nic0, by name and in order."
+  description = "The VPC name and subnet name of each NIC after nic0, in order."
   type = list(object({
     network    = string
     subnetwork = string
@@ -109,38 +134,48 @@ variable "additional_networks" {
 }
 
 variable "service_account" {
-  description = "The address of the nodes' service account."
+  description = "The email address of the nodes' service account."
   type        = string
 }
 
 variable "node_labels" {
-  description = "Kubernetes labels."
+  description = "Kubernetes labels for the nodes."
   type        = map(string)
   default     = {}
 }
 
 variable "taints" {
-  description = "Kubernetes taints."
+  description = "Kubernetes taints for the nodes."
   type = list(object({
     key    = string
     value  = string
     effect = string
   }))
   default = []
+
+  validation {
+    condition     = alltrue([for taint in var.taints : contains(["NO_SCHEDULE", "PREFER_NO_SCHEDULE", "NO_EXECUTE"], taint.effect)])
+    error_message = "`taints.*.effect` must be NO_SCHEDULE, PREFER_NO_SCHEDULE or NO_EXECUTE."
+  }
 }
 
 variable "management" {
-  description = "Repairs and upgrades. Flex-start pools have no use for max_unavailable."
+  description = "Automatic repairs and upgrades. `max_unavailable` is how many nodes an upgrade takes down at once; flex-start and queued pools ignore it."
   type = object({
     auto_repair     = optional(bool, true)
     auto_upgrade    = optional(bool, true)
     max_unavailable = optional(number, 1)
   })
   default = {}
+
+  validation {
+    condition     = var.management.max_unavailable >= 1 || var.capacity.flex_start || var.capacity.queued
+    error_message = "`management.max_unavailable` must be at least 1, because upgrades add no extra nodes."
+  }
 }
 
 variable "timeout_minutes" {
-  description = "How long an update, which may roll every node, can take."
+  description = "The timeout of an update, which may have to recreate every node."
   type        = number
   default     = 120
 }

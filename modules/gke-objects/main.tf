@@ -1,4 +1,5 @@
-# Kubernetes objects as one Helm release, which unlike kubernetes_manifest plans without a cluster.
+# Kubernetes objects, installed as one Helm release. Unlike `kubernetes_manifest`, it can be planned
+# before the cluster exists.
 
 locals {
   chart = "${path.module}/chart"
@@ -14,7 +15,7 @@ resource "helm_release" "this" {
 
   values = [yamlencode({
     manifest = var.manifest
-    # The provider does not notice an edit to a local chart by itself.
+    # The provider does not detect edits to a local chart, so this hash triggers the upgrade.
     chartDigest = sha256(join("", [for name in sort(fileset(local.chart, "**")) : file("${local.chart}/${name}")]))
   })]
 

@@ -4,17 +4,17 @@ variable "name" {
 
   validation {
     condition     = length(var.name) <= 53
-    error_message = "Helm takes at most 53 characters."
+    error_message = "`name` must have at most 53 characters, Helm's limit for a release's name."
   }
 }
 
 variable "namespace" {
-  description = "Where Helm keeps its record, and where objects that name no namespace go. Created if need be."
+  description = "The namespace of the release, and of any object that names none. It is created if it does not exist."
   type        = string
   default     = "bpgen-system"
 }
 
 variable "manifest" {
-  description = "The objects, as YAML documents. Helm installs the text and never evaluates it."
+  description = "The objects, as YAML documents. Helm does not treat them as templates."
   type        = string
 }

@@ -1,4 +1,4 @@
-# A private repository for container images.
+# A private Artifact Registry repository for container images.
 
 resource "google_artifact_registry_repository" "this" {
   project         = var.project

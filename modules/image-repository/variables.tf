@@ -4,7 +4,7 @@ variable "project" {
 }
 
 variable "region" {
-  description = "Its region."
+  description = "The repository's region."
   type        = string
 }
 
@@ -14,13 +14,21 @@ variable "name" {
 }
 
 variable "labels" {
-  description = "Cloud labels."
+  description = "Labels for the repository."
   type        = map(string)
   default     = {}
+
+  validation {
+    condition = alltrue([
+      for key, value in coalesce(var.labels, {}) :
+      can(regex("^[a-z[:^ascii:]][-_a-z0-9[:^ascii:]]{0,62}$", key)) && can(regex("^[-_a-z0-9[:^ascii:]]{0,63}$", coalesce(value, "-")))
+    ])
+    error_message = "`labels` must have keys and values of up to 63 lower-case letters, digits, `_` and `-`, and each key must start with a letter."
+  }
 }
 
 variable "deletion_protection" {
-  description = "Whether Terraform refuses to delete it. If false, its images are deleted with it."
+  description = "Whether Terraform refuses to delete the repository. If false, a destroy also deletes its images."
   type        = bool
   default     = true
 }

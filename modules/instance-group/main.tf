@@ -1,4 +1,6 @@
-# A zonal managed instance group: one pool, NVL72 rack or TPU slice. Edits reach new VMs only.
+# A zonal managed instance group and its instance template. For NVL72 racks or multi-host TPU
+# slices, call it once for each rack or slice. A change to the template applies only to VMs created
+# afterwards, except in `bulk` mode, where it replaces the group.
 
 locals {
   policies = {
@@ -6,8 +8,8 @@ locals {
     kind => [for placement in var.placement[*] : placement.policy if placement.kind == kind]
   }
 
-  # A template cannot be edited, so a new one needs a name of its own to stand beside the old.
-  # This only names it: the provider decides from the real arguments whether one is needed.
+  # Templates are immutable, and a new one is created before the old one is deleted, so their names
+  # must differ. A new hash alone replaces nothing, because changes to `name` are ignored.
   template_suffix = substr(sha256(jsonencode([
     var.machine, var.boot_disk, var.nics, var.scheduling, var.reservation, var.any_reservation,
     local.policies.compact, var.service_account, var.labels, var.metadata, local.description,
@@ -90,14 +92,14 @@ resource "google_compute_region_instance_template" "this" {
   lifecycle {
     create_before_destroy = true
 
-    # A new template replaces a TPU slice, so a slice keeps its boot script until another edit
-    # does that. Other groups get a new script through the description.
+    # In bulk mode a new template replaces the VMs, so a new boot script alone must not create one.
+    # In the other modes it does, because the script's hash is in the description.
     ignore_changes = [name, metadata["startup-script"]]
   }
 }
 
-# What Google will not change on a group that has VMs. A change here plans a new group, where an
-# update would fail halfway through the apply.
+# Settings that Google cannot change on a group that has VMs. Changing one replaces the group;
+# an update in place would fail halfway through the apply.
 resource "terraform_data" "fixed" {
   input = {
     mode      = var.creation.mode
@@ -170,7 +172,7 @@ resource "google_compute_resize_request" "this" {
   }
 
   lifecycle {
-    # A request adds to the VMs that are running, so only a new run may make another.
+    # A second request would add to the running VMs, so only a new `creation.run` creates one.
     ignore_changes       = [resize_by, requested_run_duration]
     replace_triggered_by = [terraform_data.fixed]
   }
@@ -182,6 +184,6 @@ check "request_is_current" {
       for request in google_compute_resize_request.this :
       request.resize_by == var.nodes && tonumber(request.requested_run_duration[0].seconds) == var.scheduling.max_run_seconds
     ])
-    error_message = "${var.name} has already asked for its VMs. The new size or duration applies from the next run: change `capacity.run`."
+    error_message = "${var.name} has already requested its VMs. To request them again with the new size or duration, change `creation.run` (in a blueprint, `capacity.run`)."
   }
 }

@@ -14,22 +14,22 @@ variable "zone" {
 }
 
 variable "name" {
-  description = "The group's name, which also starts the names of its template and its VMs."
+  description = "The group's name, which is also the prefix of its template's and its VMs' names."
   type        = string
 
   validation {
     condition     = can(regex("^[a-z][-a-z0-9]{0,51}$", var.name))
-    error_message = "A name has up to 52 lower-case letters, digits and hyphens, starting with a letter."
+    error_message = "`name` must have up to 52 lower-case letters, digits and hyphens, and start with a letter."
   }
 }
 
 variable "nodes" {
-  description = "How many VMs."
+  description = "The number of VMs."
   type        = number
 }
 
 variable "machine" {
-  description = "The machine type. Its accelerators and local SSDs come with it."
+  description = "The machine type, which determines the accelerators and local SSDs. `threads_per_core = 1` turns off simultaneous multithreading."
   type = object({
     type             = string
     threads_per_core = optional(number)
@@ -37,7 +37,7 @@ variable "machine" {
 }
 
 variable "boot_disk" {
-  description = "Each VM's boot disk. Without a type, Google picks one that the machine takes."
+  description = "Each VM's boot disk. Without `type`, Google chooses one that the machine supports."
   type = object({
     image   = string
     size_gb = number
@@ -52,10 +52,20 @@ variable "nics" {
     type       = string
     stack_type = optional(string, "IPV4_ONLY")
   }))
+
+  validation {
+    condition     = alltrue([for nic in var.nics : contains(["GVNIC", "VIRTIO_NET", "MRDMA", "IRDMA", "IDPF"], coalesce(nic.type, "GVNIC"))])
+    error_message = "`nics.*.type` must be GVNIC, VIRTIO_NET, MRDMA, IRDMA or IDPF."
+  }
+
+  validation {
+    condition     = alltrue([for nic in var.nics : contains(["IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY", ""], nic.stack_type)])
+    error_message = "`nics.*.stack_type` must be IPV4_ONLY, IPV4_IPV6 or IPV6_ONLY."
+  }
 }
 
 variable "scheduling" {
-  description = "How the VMs are bought, and what happens when they end."
+  description = "How the VMs are bought, and what happens on host maintenance, on preemption and after `max_run_seconds`."
   type = object({
     provisioning_model  = optional(string, "STANDARD")
     automatic_restart   = optional(bool, true)
@@ -67,7 +77,22 @@ variable "scheduling" {
 
   validation {
     condition     = contains(["STANDARD", "SPOT", "FLEX_START", "RESERVATION_BOUND"], var.scheduling.provisioning_model)
-    error_message = "The provisioning model is STANDARD, SPOT, FLEX_START or RESERVATION_BOUND."
+    error_message = "`scheduling.provisioning_model` must be STANDARD, SPOT, FLEX_START or RESERVATION_BOUND."
+  }
+
+  validation {
+    condition     = contains(["MIGRATE", "TERMINATE", ""], upper(var.scheduling.on_host_maintenance))
+    error_message = "`scheduling.on_host_maintenance` must be MIGRATE or TERMINATE."
+  }
+
+  validation {
+    condition     = contains(["STOP", "DELETE", "INSTANCE_TERMINATION_ACTION_UNSPECIFIED"], upper(coalesce(var.scheduling.termination_action, "STOP")))
+    error_message = "`scheduling.termination_action` must be STOP or DELETE."
+  }
+
+  validation {
+    condition     = var.creation.mode != "request" || var.nodes == 0 || try(var.scheduling.max_run_seconds >= 600 && var.scheduling.max_run_seconds <= 604800, false)
+    error_message = "`scheduling.max_run_seconds` must be from 600 to 604800 (seven days) in `request` mode."
   }
 }
 
@@ -78,18 +103,18 @@ variable "reservation" {
 }
 
 variable "any_reservation" {
-  description = "Whether the VMs use matching, automatically consumed reservations."
+  description = "Whether the VMs use any matching reservation that allows automatic consumption."
   type        = bool
   default     = false
 
   validation {
     condition     = !var.any_reservation || var.reservation == null
-    error_message = "A named reservation and any reservation exclude each other."
+    error_message = "`any_reservation` must be false with `reservation`."
   }
 }
 
 variable "placement" {
-  description = "The URL of a `workload` policy or of a `compact` placement policy. A change replaces the group."
+  description = "A resource policy that keeps the VMs close together: its kind and its URL. A change replaces the group."
   type = object({
     kind   = string
     policy = string
@@ -98,12 +123,12 @@ variable "placement" {
 
   validation {
     condition     = alltrue([for placement in var.placement[*] : contains(["workload", "compact"], placement.kind)])
-    error_message = "The kind is workload or compact."
+    error_message = "`placement.kind` must be workload or compact."
   }
 }
 
 variable "creation" {
-  description = "How VMs are made: `each` as capacity allows, all at once by a queued `request`, or in `bulk` as a TPU slice. A new `run` asks for them again."
+  description = "How the VMs are created. `each`: one by one, as capacity allows. `request`: all at once, by a queued resize request. `bulk`: all at once, as a TPU slice. Changing `run` makes a new request, or in the other modes replaces the group."
   type = object({
     mode = optional(string, "each")
     run  = optional(string, "1")
@@ -112,29 +137,47 @@ variable "creation" {
 
   validation {
     condition     = contains(["each", "request", "bulk"], var.creation.mode)
-    error_message = "The mode is each, request or bulk."
+    error_message = "`creation.mode` must be each, request or bulk."
+  }
+
+  validation {
+    condition     = var.creation.mode != "request" || var.nodes == 0 || can(regex("^[-a-z0-9]{0,58}[a-z0-9]$", var.creation.run))
+    error_message = "`creation.run` must have up to 59 lower-case letters, digits and hyphens in `request` mode, and not end with a hyphen."
   }
 }
 
 variable "repair" {
-  description = "Whether the group recreates a VM that has failed. Must be false unless the mode is `each`."
+  description = "Whether the group recreates a VM that has failed. Set it to false unless `creation.mode` is `each`."
   type        = bool
   default     = true
+
+  validation {
+    condition     = var.creation.mode != "request" || var.nodes == 0 || !var.repair
+    error_message = "`repair` must be false in `request` mode."
+  }
 }
 
 variable "service_account" {
-  description = "The address of the account that the VMs run as."
+  description = "The email address of the VMs' service account."
   type        = string
 }
 
 variable "labels" {
-  description = "Cloud labels for the VMs and their disks."
+  description = "Labels for the VMs and their disks."
   type        = map(string)
   default     = {}
+
+  validation {
+    condition = alltrue([
+      for key, value in coalesce(var.labels, {}) :
+      can(regex("^[a-z[:^ascii:]][-_a-z0-9[:^ascii:]]{0,62}$", key)) && can(regex("^[-_a-z0-9[:^ascii:]]{0,63}$", coalesce(value, "-")))
+    ])
+    error_message = "`labels` must have keys and values of up to 63 lower-case letters, digits, `_` and `-`, and each key must start with a letter."
+  }
 }
 
 variable "metadata" {
-  description = "Instance metadata. In `bulk` mode a new `startup-script` waits until another edit replaces the group."
+  description = "Instance metadata. In `bulk` mode a change to `startup-script` takes effect only when another change replaces the group."
   type        = map(string)
   default     = {}
 }

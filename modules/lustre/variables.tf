@@ -6,31 +6,44 @@ variable "project" {
 variable "name" {
   description = "The instance's name."
   type        = string
+
+  validation {
+    condition     = can(regex("^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$", var.name))
+    error_message = "`name` must have up to 63 lower-case letters, digits and hyphens, start with a letter and not end with a hyphen."
+  }
 }
 
 variable "zone" {
-  description = "The zone of the machines that use it."
+  description = "The instance's zone. Use that of the machines that mount it."
   type        = string
 }
 
 variable "network_id" {
-  description = "A VPC that has private services access."
+  description = "The VPC, as projects/PROJECT/global/networks/NAME. It must have private services access."
   type        = string
 }
 
 variable "size_gib" {
-  description = "The capacity."
+  description = "The capacity in GiB. Google sells only certain sizes, which depend on `throughput`."
   type        = number
 }
 
 variable "labels" {
-  description = "Cloud labels."
+  description = "Labels for the instance."
   type        = map(string)
   default     = {}
+
+  validation {
+    condition = alltrue([
+      for key, value in coalesce(var.labels, {}) :
+      can(regex("^[a-z[:^ascii:]][-_a-z0-9[:^ascii:]]{0,62}$", key)) && can(regex("^[-_a-z0-9[:^ascii:]]{0,63}$", coalesce(value, "-")))
+    ])
+    error_message = "`labels` must have keys and values of up to 63 lower-case letters, digits, `_` and `-`, and each key must start with a letter."
+  }
 }
 
 variable "keep" {
-  description = "Whether deleting it is refused."
+  description = "Whether Terraform refuses to delete the instance."
   type        = bool
   default     = true
 }
@@ -39,15 +52,20 @@ variable "share" {
   description = "The name of the file system."
   type        = string
   default     = "lustre"
+
+  validation {
+    condition     = can(regex("^[A-Za-z0-9]{1,8}$", var.share))
+    error_message = "`share` must have up to 8 letters and digits."
+  }
 }
 
 variable "throughput" {
-  description = "The tier, in MB/s per TiB."
+  description = "The performance tier, in MB/s per TiB."
   type        = number
   default     = 500
 
   validation {
     condition     = contains([125, 250, 500, 1000], var.throughput)
-    error_message = "The tiers are 125, 250, 500 and 1000."
+    error_message = "`throughput` must be 125, 250, 500 or 1000."
   }
 }

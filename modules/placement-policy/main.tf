@@ -1,4 +1,5 @@
-# Compact placement, for the machines that an instance group's workload policy does not serve.
+# A compact placement policy, which keeps VMs close together. Use it for machines that do not
+# support a workload policy.
 
 resource "google_compute_resource_policy" "this" {
   project = var.project

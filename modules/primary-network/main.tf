@@ -1,4 +1,5 @@
-# The VPC of nic0: private nodes that reach out through NAT and are reached through IAP.
+# The VPC and subnet for a machine's first NIC (nic0). Nodes need no external address: they reach
+# the internet through Cloud NAT, and accept SSH through Identity-Aware Proxy.
 
 locals {
   iap_range = "35.235.240.0/20"

@@ -4,7 +4,7 @@ output "network_id" {
 }
 
 output "subnetwork_id" {
-  description = "The subnet, once its nodes can reach each other and the internet."
+  description = "The subnet, as projects/PROJECT/regions/REGION/subnetworks/NAME, once the NAT and the firewall rules exist."
   value       = google_compute_subnetwork.this.id
   depends_on = [
     google_compute_router_nat.this,
@@ -12,4 +12,9 @@ output "subnetwork_id" {
     google_compute_firewall.internal_ipv6,
     google_compute_firewall.iap_ssh,
   ]
+}
+
+output "network_name" {
+  description = "The VPC's name."
+  value       = google_compute_network.this.name
 }

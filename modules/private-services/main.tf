@@ -1,4 +1,5 @@
-# Private services access, which Filestore and Managed Lustre are reached through.
+# Private services access for a VPC, which Filestore and Managed Lustre need. It reserves a range,
+# peers the VPC with Google's services and allows TCP from that range.
 
 resource "google_compute_global_address" "this" {
   project       = var.project
@@ -15,11 +16,11 @@ resource "google_service_networking_connection" "this" {
   service                 = "servicenetworking.googleapis.com"
   reserved_peering_ranges = [google_compute_global_address.this.name]
 
-  # Google holds a connection for days after its last user has gone. It goes with the VPC.
+  # Google cannot delete a connection until days after its last use. Deleting the VPC removes it.
   deletion_policy = "ABANDON"
 }
 
-# Both servers call their clients back: Lustre always, and NFS for file locks.
+# The servers open connections to their clients: Lustre always, and NFS for file locks.
 resource "google_compute_firewall" "callbacks" {
   project       = var.project
   name          = var.name

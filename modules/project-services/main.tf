@@ -1,4 +1,5 @@
-# Enables APIs, and leaves them enabled on destroy: others in the project may be using them.
+# Enables APIs in a project. A destroy leaves them enabled, because others in the project may be
+# using them.
 
 resource "google_project_service" "this" {
   for_each = var.services

@@ -1,4 +1,5 @@
-# An ordinary reservation. It is billed from the moment it exists, used or not.
+# An on-demand Compute Engine reservation, which only VMs that name it can use. It is billed from
+# the moment it exists, used or not, and Terraform refuses to delete it.
 
 resource "google_compute_reservation" "this" {
   project                       = var.project
@@ -32,7 +33,7 @@ resource "google_compute_reservation" "this" {
   }
 
   lifecycle {
-    # Capacity that is given back may not be there to take again.
+    # Released capacity may not be available again.
     prevent_destroy = true
   }
 }

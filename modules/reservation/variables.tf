@@ -9,17 +9,27 @@ variable "zone" {
 }
 
 variable "name" {
-  description = "The name that pools target."
+  description = "The reservation's name."
   type        = string
+
+  validation {
+    condition     = can(regex("^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$", var.name))
+    error_message = "`name` must have up to 63 lower-case letters, digits and hyphens, start with a letter and not end with a hyphen."
+  }
 }
 
 variable "nodes" {
-  description = "How many machines it holds."
+  description = "How many machines to reserve."
   type        = number
+
+  validation {
+    condition     = var.nodes >= 1
+    error_message = "`nodes` must be at least 1."
+  }
 }
 
 variable "machine" {
-  description = "The machine type, with the GPUs and local SSDs that it always has."
+  description = "The machine type to reserve, with the GPUs and local SSDs that come with that type."
   type = object({
     type          = string
     gpu_type      = optional(string)

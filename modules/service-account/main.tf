@@ -1,4 +1,4 @@
-# A service account that holds only the project roles it is given.
+# A service account and its roles on the project.
 
 resource "google_service_account" "this" {
   project      = var.project

@@ -1,4 +1,6 @@
-# A Slurm controller or login node: one private VM that holds nothing of its own.
+# One private VM for a Slurm controller or login node. Its boot disk is disposable: keep the
+# controller's data in the slurm-state module. It does not install Slurm; the image or a start-up
+# script must.
 
 resource "terraform_data" "revision" {
   input = var.revision
@@ -46,7 +48,7 @@ resource "google_compute_instance" "this" {
   }
 
   lifecycle {
-    # Google reports the image that a family stood for, which would read as a change on every plan.
+    # Google returns the image that a family resolved to, which every plan would see as a change.
     ignore_changes       = [boot_disk[0].initialize_params[0].image]
     replace_triggered_by = [terraform_data.revision]
   }

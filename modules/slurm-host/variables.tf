@@ -11,6 +11,11 @@ variable "zone" {
 variable "name" {
   description = "The VM's name."
   type        = string
+
+  validation {
+    condition     = can(regex("^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$", var.name))
+    error_message = "`name` must have up to 63 lower-case letters, digits and hyphens, start with a letter and not end with a hyphen."
+  }
 }
 
 variable "machine_type" {
@@ -19,7 +24,7 @@ variable "machine_type" {
 }
 
 variable "live_migrates" {
-  description = "Whether the machine type can move to another host while it runs."
+  description = "Whether the VM live-migrates during host maintenance. Set it to false if the machine type cannot."
   type        = bool
   default     = true
 }
@@ -40,12 +45,12 @@ variable "revision" {
 }
 
 variable "subnetwork" {
-  description = "The subnet of its only NIC."
+  description = "The subnet of the VM's only NIC."
   type        = string
 }
 
 variable "address" {
-  description = "A reserved internal address."
+  description = "A reserved internal IP address for the VM. Null lets Google choose one."
   type        = string
   default     = null
 }
@@ -57,18 +62,26 @@ variable "state_disk" {
 }
 
 variable "service_account" {
-  description = "The address of the account that it runs as."
+  description = "The email address of the VM's service account."
   type        = string
 }
 
 variable "labels" {
-  description = "Cloud labels."
+  description = "Labels for the VM."
   type        = map(string)
   default     = {}
+
+  validation {
+    condition = alltrue([
+      for key, value in coalesce(var.labels, {}) :
+      can(regex("^[a-z[:^ascii:]][-_a-z0-9[:^ascii:]]{0,62}$", key)) && can(regex("^[-_a-z0-9[:^ascii:]]{0,63}$", coalesce(value, "-")))
+    ])
+    error_message = "`labels` must have keys and values of up to 63 lower-case letters, digits, `_` and `-`, and each key must start with a letter."
+  }
 }
 
 variable "metadata" {
-  description = "Instance metadata, including the start-up script. A change restarts nothing."
+  description = "Instance metadata, including `startup-script`. A change does not restart the VM."
   type        = map(string)
   default     = {}
 }

@@ -1,4 +1,5 @@
-# What makes a Slurm cluster the same one after its controller is replaced: a disk, an address and a key.
+# The parts of a Slurm cluster that outlive its controller VM: a state disk, an internal address and
+# an authentication key. The key is in Secret Manager, and never in a plan or the state.
 
 resource "google_compute_disk" "state" {
   project         = var.project
@@ -9,7 +10,7 @@ resource "google_compute_disk" "state" {
   labels          = var.labels
   deletion_policy = var.deletion_protection ? "PREVENT" : "DELETE"
 
-  # It holds the accounts, so a new controller machine or a disk grown by hand must not replace it.
+  # The disk holds Slurm's accounting data, so a new disk type or a manual resize must not replace it.
   lifecycle {
     ignore_changes = [type, size]
   }

@@ -1,5 +1,5 @@
 output "disk" {
-  description = "The disk for job state and accounts."
+  description = "The URL of the disk for job state and accounting data."
   value       = google_compute_disk.state.self_link
 }
 
@@ -9,7 +9,7 @@ output "address" {
 }
 
 output "key" {
-  description = "The name of the secret version that holds slurm.key, once the VMs may read it."
+  description = "The name of the secret version that holds slurm.key, once `key_reader` may read it."
   value       = google_secret_manager_secret_version.key.name
   depends_on  = [google_secret_manager_secret_iam_member.reader]
 }

@@ -4,7 +4,7 @@ variable "project" {
 }
 
 variable "region" {
-  description = "The region of the subnet, where the key is also kept."
+  description = "The region of the subnet and of the secret."
   type        = string
 }
 
@@ -16,6 +16,11 @@ variable "zone" {
 variable "name" {
   description = "The name of the disk, the address and the secret."
   type        = string
+
+  validation {
+    condition     = can(regex("^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$", var.name))
+    error_message = "`name` must have up to 63 lower-case letters, digits and hyphens, start with a letter and not end with a hyphen."
+  }
 }
 
 variable "subnetwork" {
@@ -24,19 +29,32 @@ variable "subnetwork" {
 }
 
 variable "disk_type" {
-  description = "A disk type that the controller's machine can attach. Used when the disk is first made."
+  description = "A disk type that the controller's machine type supports. Later changes are ignored."
   type        = string
 }
 
 variable "key_reader" {
-  description = "The IAM member that the cluster's VMs run as."
+  description = "The IAM member that may read the key: the service account of the cluster's VMs."
   type        = string
+
+  validation {
+    condition     = can(regex(".+:.+|projectOwners|projectReaders|projectWriters|allUsers|allAuthenticatedUsers", var.key_reader))
+    error_message = "`key_reader` must be an IAM member with its type, such as serviceAccount:EMAIL."
+  }
 }
 
 variable "labels" {
-  description = "Cloud labels."
+  description = "Labels for the disk, the address and the secret."
   type        = map(string)
   default     = {}
+
+  validation {
+    condition = alltrue([
+      for key, value in coalesce(var.labels, {}) :
+      can(regex("^[a-z[:^ascii:]][-_a-z0-9[:^ascii:]]{0,62}$", key)) && can(regex("^[-_a-z0-9[:^ascii:]]{0,63}$", coalesce(value, "-")))
+    ])
+    error_message = "`labels` must have keys and values of up to 63 lower-case letters, digits, `_` and `-`, and each key must start with a letter."
+  }
 }
 
 variable "deletion_protection" {

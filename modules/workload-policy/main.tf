@@ -1,4 +1,4 @@
-# Keeps the machines of a node pool or instance group close together.
+# A workload policy, which keeps the machines of a node pool or instance group close together.
 
 resource "google_compute_resource_policy" "this" {
   project = var.project
