@@ -25,6 +25,12 @@ def url():
     return loopback.serve(_Handler).url
 
 
+def publish(chart, version):
+    """Serves a stand-in for a chart, and returns its repository."""
+    _published.add((chart, version))
+    return url()
+
+
 def mirror(folder):
     """Publishes the charts that a deployment wants, and overrides any repository but this one.
 

@@ -1,0 +1,248 @@
+"""Every module's example, planned with the real providers. One root holds them all, for speed."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.modules.support import MODULES, NAMES, copy_variables, example_inputs
+from tests.rig import charts
+from tests.rig.terraform import Terraform
+
+pytestmark = pytest.mark.slow
+
+NEEDS_BETA = "future-reservation"  # conda-forge has no google-beta, and google lacks the resource
+NETWORK = "projects/acme-ml/global/networks/ml"
+NODES = "ml-nodes@acme-ml.iam.gserviceaccount.com"
+
+# For each example, by resource: values in its plan, chosen from what the module derives or fixes.
+EXPECTED = {
+    "bucket": {
+        "google_storage_bucket.this": {
+            "location": "US-CENTRAL1",
+            "deletion_policy": "PREVENT",
+            "public_access_prevention": "enforced",
+            "hierarchical_namespace.enabled": True,
+        }
+    },
+    "bucket-access": {
+        "google_storage_bucket_iam_member.this": {
+            "role": "roles/storage.objectViewer",
+            "member": f"serviceAccount:{NODES}",
+        }
+    },
+    "cluster-director": {
+        "google_hypercomputecluster_cluster.this": {
+            "compute_resources.config.new_reserved_instances.reservation": (
+                "projects/acme-ml/zones/us-central1-b/reservations/b200"
+            ),
+            "orchestrator.slurm.login_nodes.enable_public_ips": False,
+            "orchestrator.slurm.node_sets.storage_configs.local_mount": "/home",
+            "orchestrator.slurm.partitions.node_set_ids": ["train"],
+        },
+        "google_compute_firewall.health_checks[0]": {"network": NETWORK},
+    },
+    "destroy-guard": {"terraform_data.this": {"input": "ml-nodes"}},
+    "fabric-network": {
+        "google_compute_network.this": {
+            "mtu": 8896,
+            "network_profile": "https://www.googleapis.com/compute/v1/projects/acme-ml"
+            "/global/networkProfiles/us-central1-b-vpc-roce",
+        },
+        'google_compute_subnetwork.this["ml-rdma-7"]': {"ip_cidr_range": "10.1.112.0/20"},
+    },
+    "filestore": {
+        "google_filestore_instance.this": {
+            "tier": "ZONAL",
+            "deletion_protection_enabled": True,
+            "file_shares.capacity_gb": 1024,
+            "networks.network": NETWORK,
+            "networks.connect_mode": "PRIVATE_SERVICE_ACCESS",
+        }
+    },
+    "gke-alerts": {
+        'google_monitoring_alert_policy.this["gpu-hot"]': {
+            "display_name": "training: a GPU is too hot",
+            "conditions.condition_prometheus_query_language.duration": "300s",
+        },
+        'google_monitoring_notification_channel.email["oncall@example.com"]': {"type": "email"},
+    },
+    "gke-chart": {
+        "helm_release.this": {"name": "jobset", "version": "0.12.0", "create_namespace": True}
+    },
+    "gke-cluster": {
+        "google_container_cluster.this": {
+            "datapath_provider": "ADVANCED_DATAPATH",
+            "private_cluster_config.enable_private_endpoint": True,
+            "workload_identity_config.workload_pool": "acme-ml.svc.id.goog",
+        },
+        "google_container_node_pool.system[0]": {"autoscaling.total_min_node_count": 2},
+    },
+    "gke-node-pool": {
+        "google_container_node_pool.this": {
+            "node_locations": ["us-central1-b"],
+            "autoscaling.total_max_node_count": 4,
+            "node_config.spot": True,
+            "node_config.guest_accelerator.type": "nvidia-l4",
+            "node_config.reservation_affinity.consume_reservation_type": "NO_RESERVATION",
+        }
+    },
+    "gke-objects": {
+        "helm_release.this": {"name": "priorities", "namespace": "bpgen-system", "wait": False}
+    },
+    "image-repository": {
+        "google_artifact_registry_repository.this": {
+            "format": "DOCKER",
+            "deletion_policy": "PREVENT",
+        }
+    },
+    "instance-group": {
+        "google_compute_region_instance_template.this": {
+            "scheduling.provisioning_model": "FLEX_START",
+            "network_interface.access_config": [],
+        },
+        "google_compute_instance_group_manager.this": {
+            "instance_lifecycle_policy.default_action_on_failure": "DO_NOTHING"
+        },
+        "google_compute_resize_request.this[0]": {
+            "name": "run-1",
+            "resize_by": 2,
+            "requested_run_duration.seconds": "86400",
+        },
+    },
+    "lustre": {
+        "google_lustre_instance.this": {
+            "capacity_gib": "18000",
+            "filesystem": "lustre",
+            "network": NETWORK,
+            "deletion_policy": "PREVENT",
+        }
+    },
+    "placement-policy": {
+        "google_compute_resource_policy.this": {"group_placement_policy.collocation": "COLLOCATED"}
+    },
+    "primary-network": {
+        "google_compute_subnetwork.this": {
+            "private_ip_google_access": True,
+            "secondary_ip_range.range_name": "pods",
+        },
+        "google_compute_firewall.internal": {"source_ranges": ["10.0.0.0/20", "10.32.0.0/12"]},
+        "google_compute_firewall.iap_ssh": {"allow.ports": ["22"]},
+    },
+    "private-services": {
+        "google_compute_global_address.this": {"address": "10.2.0.0", "prefix_length": 20},
+        "google_service_networking_connection.this": {
+            "reserved_peering_ranges": ["ml-private-services"]
+        },
+    },
+    "project-services": {
+        'google_project_service.this["container.googleapis.com"]': {"disable_on_destroy": False},
+        "google_artifact_registry_repository.this": {"project": "acme-ml"},
+    },
+    "reservation": {
+        "google_compute_reservation.this": {
+            "specific_reservation_required": True,
+            "specific_reservation.count": 4,
+            "specific_reservation.instance_properties.guest_accelerators.accelerator_count": 2,
+        }
+    },
+    "service-account": {
+        "google_service_account.this": {"email": NODES},
+        'google_project_iam_member.this["roles/logging.logWriter"]': {
+            "member": f"serviceAccount:{NODES}"
+        },
+    },
+    "slurm-host": {
+        "google_compute_instance.this": {
+            "attached_disk.device_name": "slurm-state",
+            "network_interface.access_config": [],
+        }
+    },
+    "slurm-state": {
+        "google_compute_disk.state": {"deletion_policy": "PREVENT"},
+        "google_secret_manager_secret_version.key": {"secret_data": None, "secret_data_wo": None},
+        "google_secret_manager_secret_iam_member.reader": {"member": f"serviceAccount:{NODES}"},
+    },
+    "vertex-endpoint": {
+        "google_vertex_ai_endpoint_with_model_garden_deployment.this": {
+            "endpoint_config.dedicated_endpoint_enabled": True,
+            "deploy_config.dedicated_resources.min_replica_count": 1,
+            "deploy_config.dedicated_resources.max_replica_count": 4,
+        }
+    },
+    "workload-policy": {
+        "google_compute_resource_policy.this": {
+            "workload_policy.type": "HIGH_THROUGHPUT",
+            "workload_policy.accelerator_topology": "1x72",
+        }
+    },
+}
+
+# The outputs that a module assembles itself: the call in its example, and the output's name.
+OUTPUTS = {
+    "bucket-access": ("read_datasets", "name"),
+    "fabric-network": ("rdma", "additional_networks"),
+    "gke-node-pool": ("inference", "node_selector"),
+}
+
+
+def write_json(path, data):
+    path.write_text(json.dumps(data), encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def planned(tmp_path_factory):
+    root = tmp_path_factory.mktemp("examples")
+    modules = shutil.copytree(MODULES, root / "modules")
+    shutil.rmtree(modules / NEEDS_BETA)
+    copy_variables(NEEDS_BETA, modules)
+    shutil.copytree(MODULES / NEEDS_BETA / "example", modules / NEEDS_BETA / "example")
+
+    chart = example_inputs("gke-chart")
+    repository = charts.publish(chart["chart"], chart["chart_version"])
+    override = {"module": {"jobset": {"repository": repository}}}
+    write_json(modules / "gke-chart/example/rig_override.tf.json", override)
+    for name, (call, output) in OUTPUTS.items():
+        value = f"${{module.{call}.{output}}}"
+        write_json(
+            modules / name / "example/outputs.tf.json", {"output": {"out": {"value": value}}}
+        )
+
+    calls = {name: {"source": f"./modules/{name}/example"} for name in NAMES}
+    outputs = {name: {"value": f"${{module.{name}.out}}"} for name in OUTPUTS}
+    helm = {"kubernetes": {"host": repository}}  # answers 404, so no release exists yet
+    write_json(
+        root / "main.tf.json", {"provider": {"helm": helm}, "module": calls, "output": outputs}
+    )
+    return Terraform(root).init().plan()
+
+
+def value_at(values, path):
+    """Steps through blocks, which a plan shows as lists of one."""
+    for key in path.split("."):
+        (block,) = values if isinstance(values, list) else [values]
+        values = block[key]
+    return values
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name != NEEDS_BETA])
+def test_example(name, planned):
+    resources = {
+        change["address"].removeprefix(change["module_address"] + "."): change["change"]["after"]
+        for change in planned.changes
+        if change["address"].startswith(f"module.{name}.")
+    }
+    found = {
+        address: {path: value_at(resources[address], path) for path in values}
+        for address, values in EXPECTED[name].items()
+    }
+    assert found == EXPECTED[name]
+
+
+def test_outputs_fit_their_consumers(planned):
+    outputs = {k: v["value"] for k, v in planned.json["planned_values"]["outputs"].items()}
+    assert outputs == {
+        "bucket-access": "acme-ml-datasets",
+        "fabric-network": [{"network": "ml-rdma", "subnetwork": f"ml-rdma-{n}"} for n in range(8)],
+        "gke-node-pool": {"cloud.google.com/gke-nodepool": "inference"},
+    }
