@@ -90,7 +90,7 @@ def test_a_mistake_in_an_override_points_at_the_override(tmp_path):
     ("arguments", "code", "words"),
     [
         (["validate", "absent.yaml"], 1, "No such file"),
-        (["validate", "."], 1, "holds no blueprint"),
+        (["validate", "."], 1, "contains no blueprint"),
         (["validate", EXAMPLES / "a4-gke.yaml", "--set", "nodes"], 1, "KEY=VALUE"),
         (["validate"], 2, "Missing argument"),
         (["rendr"], 2, "No such command"),

@@ -1,4 +1,4 @@
-"""What bpgen has to say about a user's files."""
+"""Errors and warnings about a user's files."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ KeyPath = tuple[str | int, ...]
 
 
 def dotted(path: KeyPath) -> str:
-    """`("gke", "addons", 0)` reads `gke.addons[0]`."""
+    """`("gke", "addons", 0)` becomes `gke.addons[0]`."""
     return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in path).removeprefix(".")
 
 
@@ -50,7 +50,7 @@ class Diagnostic:
     fix: str
     path: str = ""
     severity: Severity = "error"
-    # Other places that explain this one, each with a caption.
+    # Other locations that help to explain the problem, each with a caption.
     related: tuple[tuple[str, Location], ...] = ()
 
     def to_json(self) -> dict[str, object]:
@@ -82,7 +82,7 @@ def has_errors(diagnostics: Iterable[Diagnostic | Finding]) -> bool:
 
 
 class BpgenError(Exception):
-    """Something the user can put right. Any other exception is a bug in bpgen."""
+    """An error that the user can fix. Any other exception is a bug in bpgen."""
 
 
 class BlueprintError(BpgenError):

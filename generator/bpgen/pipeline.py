@@ -18,7 +18,7 @@ from bpgen.diagnostics import (
     has_errors,
     in_file_order,
 )
-from bpgen.policy import Member, Policy, check_fleet, judge, policy_of, read_policy
+from bpgen.policy import Member, Policy, check_fleet, check_policy, policy_of, read_policy
 from bpgen.project import Assembly, Workspace, assemble
 from bpgen.project.memoized import Memoized
 from bpgen.project.modules import with_module_files
@@ -129,7 +129,9 @@ class _Run:
         assembly: Assembly,
     ) -> Iterator[Diagnostic]:
         for policy in self.policies(checked.path):
-            for finding, line in judge(policy, deployment, parsed.document, assembly.inherited):
+            for finding, line in check_policy(
+                policy, deployment, parsed.document, assembly.inherited
+            ):
                 if not _is_consequence(finding, parsed):
                     found = checked.diagnose(finding)
                     yield replace(found, related=(*found.related, ("the policy", line)))

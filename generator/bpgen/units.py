@@ -1,11 +1,11 @@
 """Durations, sizes, parameter counts and dates, as people write them.
 
-Each parser raises `BadValueError`, whose text is meant for the user.
+Each parser raises `BadValueError`, whose message follows the quoted value: "`3x` is not a size".
 """
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 
 MINUTE, HOUR, DAY, WEEK = 60, 3600, 86400, 604800
@@ -17,11 +17,11 @@ class BadValueError(ValueError):
         self.fix = fix
 
 
-def _spellings(table: dict[str, int]) -> dict[str, int]:
+def _by_spelling(table: dict[str, int]) -> dict[str, int]:
     return {word: factor for words, factor in table.items() for word in words.split()}
 
 
-_TIME = _spellings(
+_TIME = _by_spelling(
     {
         "s sec secs second seconds": 1,
         "m min mins minute minutes": MINUTE,
@@ -31,18 +31,10 @@ _TIME = _spellings(
     }
 )
 # Google Cloud's GB and TB of storage are binary, so both spellings mean the same.
-_SIZE = _spellings({"g gb gi gib": 1, "t tb ti tib": 1024, "p pb pi pib": 1024**2})
-_PARAMETERS = _spellings({"m million": 10**6, "b bn billion": 10**9, "t trillion": 10**12})
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_DATES = (
-    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
-    r"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.](?P<year>\d{4})",
-    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- ](?P<month>[a-z]{3,9})\.?,?[- ](?P<year>\d{4})",
-    r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
-)
+_SIZE = _by_spelling({"g gb gi gib": 1, "t tb ti tib": 1024, "p pb pi pib": 1024**2})
+_PARAMETERS = _by_spelling({"m million": 10**6, "b bn billion": 10**9, "t trillion": 10**12})
+# Three numbers or words, then the rest: "14 March 2027" and " 09:00+01:00".
+_DATE_AND_TIME = re.compile(r"(\w{1,9})[-/., ]+(\w{1,9})[-/., ]+(\d{4}|\d\d?),*(.*)")
 _TERM = r"([0-9]{1,12}(?:\.[0-9]{1,6})?)\s*([a-z]+)\s*"
 
 
@@ -58,7 +50,7 @@ def _quantity(text: str, units: dict[str, int], what: str, fix: str) -> int:
 
 
 def parse_duration(text: str) -> int:
-    """Seconds."""
+    """Returns seconds."""
     seconds = _quantity(text, _TIME, "a duration", "give a number and s, m, h, d or w, like `3d`")
     if seconds > 3660 * DAY:
         raise BadValueError("is longer than ten years", "shorten it")
@@ -66,7 +58,7 @@ def parse_duration(text: str) -> int:
 
 
 def parse_size(text: str) -> int:
-    """GiB."""
+    """Returns GiB."""
     return _quantity(text, _SIZE, "a size", "give a number and GiB or TiB, such as `2TiB`")
 
 
@@ -76,32 +68,56 @@ def parse_parameters(text: str) -> int:
 
 def parse_moment(text: str) -> datetime:
     """A date, or a date and time. Without a time zone it is UTC."""
-    spelt = re.sub(r"\s*(?:UTC|GMT)$", "Z", " ".join(text.split()), flags=re.IGNORECASE)
-    iso = _iso_date(spelt)
+    text = re.sub(r"\s*(?:UTC|GMT)$", "Z", " ".join(text.split()), flags=re.IGNORECASE)
+    moment = _from_iso(text) or _from_iso(_to_iso(text))
+    if moment is None or not 2000 <= moment.year < 2200:
+        raise BadValueError("is not a date", "write year-month-day, like `2027-03-01`")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _from_iso(text: str) -> datetime | None:
     with suppress(ValueError):
-        moment = datetime.fromisoformat(iso)
-        if 2000 <= moment.year < 2200:
-            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    raise BadValueError("is not a date", "write year-month-day, like `2027-03-01`")
+        return datetime.fromisoformat(text)
+    return None
 
 
-def _iso_date(text: str) -> str:
-    """Rewrites a leading date as year-month-day, in the same way under every locale."""
-    match = next(filter(None, (re.match(form, text, re.IGNORECASE) for form in _DATES)), None)
+def _to_iso(text: str) -> str:
+    """Rewrites the date as year-month-day. The time is left alone: dateutil guesses at zones."""
+    match = _DATE_AND_TIME.fullmatch(text)
     if match is None:
         return text
-    parts = match.groupdict()
-    if "first" in parts:
-        low, high = sorted([int(parts["first"]), int(parts["second"])])
-        if low != high <= 12:
-            readings = [f"`{parts['year']}-{m:02}-{d:02}`" for m, d in ((low, high), (high, low))]
-            raise BadValueError(
-                "could be day-first or month-first", f"write {' or '.join(readings)}"
-            )
-        parts |= {"month": str(low), "day": str(high)}
-    named = (n for n, name in enumerate(_MONTHS, 1) if name.startswith(parts["month"].lower()))
-    month = str(next(named, parts["month"]))
-    return f"{parts['year']}-{month:0>2}-{int(parts['day']):02}{text[match.end() :].lstrip(',')}"
+    *fields, time = match.groups()
+    readings = _date_readings(fields)
+    if len(readings) > 1:
+        fix = f"write {' or '.join(f'`{reading}`' for reading in readings)}"
+        raise BadValueError("could be day-first or month-first", fix)
+    return f"{readings[0]}{time}" if readings else text
+
+
+def _date_readings(fields: list[str]) -> list[date]:
+    """The dates that three fields could mean. Empty if the day, month or full year is missing."""
+    from dateutil import parser  # takes 10 ms, which an ISO date need not pay
+
+    class Vocabulary(parser.parserinfo):
+        MONTHS = [  # noqa: RUF012  # any abbreviation of three letters or more
+            tuple(names[-1][:length] for length in range(3, 10))  # type: ignore[misc]
+            for names in parser.parserinfo.MONTHS
+        ]
+
+    def read(*, day_first: bool = False, default: datetime = datetime(2000, 1, 1)) -> date:
+        text = " ".join(fields)
+        return parser.parse(text, Vocabulary(day_first), default=default, ignoretz=True).date()
+
+    with suppress(ValueError, OverflowError):
+        month_first = read()
+        if month_first != read(default=datetime(2004, 3, 20)):
+            return []  # dateutil filled a missing field from `default`
+        year = str(month_first.year)  # must be written in full, or the clock picks the century
+        if fields[0] == year:
+            return [month_first]
+        if fields[2] == year:
+            return sorted({month_first, read(day_first=True)})
+    return []
 
 
 def format_duration(seconds: int) -> str:

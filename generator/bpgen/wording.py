@@ -1,4 +1,4 @@
-"""Small pieces of English for messages and reports."""
+"""Helpers for wording messages and reports."""
 
 import difflib
 from collections.abc import Iterable
@@ -24,17 +24,17 @@ def count(number: int, noun: str) -> str:
 
 
 def closest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | None:
-    """The candidate that `word` is most likely a slip for."""
+    """The candidate that `word` is most likely a misspelling of."""
     matches = difflib.get_close_matches(word[:100].lower(), list(candidates), n=1, cutoff=cutoff)
     return matches[0] if matches else None
 
 
 def quoted(value: object, limit: int = 60) -> str:
-    """A user's value, short and on one line."""
+    """A user's value in backticks, shortened and on one line."""
     text = str(value).lower() if isinstance(value, bool) else " ".join(str(value).split())
     return f"`{text[:limit]}...`" if len(text) > limit else f"`{text}`"
 
 
 def printable(text: str) -> str:
-    """Keeps the control characters in someone else's text from reaching the terminal."""
+    """Replaces control characters with spaces, so that untrusted text is safe in a terminal."""
     return "".join(c if c.isprintable() else " " for c in text)

@@ -3,14 +3,14 @@
 import json
 
 from bpgen.blueprint import Blueprint, schema
-from bpgen.blueprint.library import whole_or_with_holes, with_holes
+from bpgen.blueprint.library import complete_or_partial_schema, partial_schema
 from bpgen.blueprint.project import LockFile, PolicySpec, ProjectFile
 
 
 def files() -> dict[str, str]:
     generated = {
-        "blueprint": whole_or_with_holes(schema.generate(Blueprint, "bpgen blueprint")),
-        "library": with_holes(schema.generate(Blueprint, "bpgen library file")),
+        "blueprint": complete_or_partial_schema(schema.generate(Blueprint, "bpgen blueprint")),
+        "library": partial_schema(schema.generate(Blueprint, "bpgen library file")),
         "project": schema.generate(ProjectFile, "bpgen.yaml"),
         "policy": schema.generate(PolicySpec, "bpgen policy"),
         "lock": schema.generate(LockFile, "bpgen.lock"),

@@ -1,15 +1,12 @@
 """Any input gives diagnostics or a deployment, never a traceback."""
 
 import copy
-import json
 
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from jsonschema import Draft7Validator
 
 from bpgen import pipeline
 from bpgen.blueprint import schema
-from bpgen.blueprint.conformity import surely_conforms
 from bpgen.cli.frames import frame
 from bpgen.terraform import compose
 from bpgen.terraform.readme import readme
@@ -100,11 +97,3 @@ def test_never_a_traceback(tmp_path_factory, content):
     assert any(d.severity == "error" for d in checked.diagnostics) == (checked.deployment is None)
     if checked.deployment:
         assert checked.deployment.name in readme(checked.deployment, compose(checked.deployment))
-
-
-@settings(max_examples=300, phases=[Phase.generate])
-@given(edited_data())
-def test_the_quick_check_agrees_with_jsonschema(content):
-    data, shape = load_yaml(content.decode()), schema.load("blueprint")
-    data = json.loads(json.dumps(data, default=str))
-    assert surely_conforms(data, shape) == Draft7Validator(shape).is_valid(data)

@@ -61,6 +61,7 @@ SAME = {
     "byte-order mark": codecs.BOM_UTF8 + CLEAN.encode(),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-be"),
+    "utf-32 without a mark": CLEAN.encode("utf-32-le"),
     "windows line ends": retyped("\n", "\r\n"),
     "tabs": retyped("  ", "\t"),
     "tabs after colons": retyped("nodes: ", "nodes:\t", "b200\n", "b200\t\n"),
@@ -104,6 +105,8 @@ SAME = {
             "2027/3/14",
             "14 March 2027",
             "Mar 14, 2027",
+            "14th-Marc-2027",
+            "2027 March 14",
             "14.03.2027",
             "3/14/2027",
             "2027-03-14T01:00:00+01:00",
@@ -114,6 +117,11 @@ SAME = {
 
 EXPLAINED = {
     "day or month": (retyped("2027-03-14", "01/03/2027"), 22, "`2027-01-03` or `2027-03-01`"),
+    **{
+        f"partial date {date}": (retyped("2027-03-14", date), 22, "is not a date")
+        for date in ["March 2027", "14 March", "14/03/27", "Monday March 2027", "10am March 2027"]
+    },
+    "named time zone": (retyped("2027-03-14", "14 March 2027 09:00 PST"), 22, "is not a date"),
     "tabs among spaces": (retyped("    nodes: 8", "\tnodes: 8"), 17, "indented with a tab"),
     "point as separator": (retyped("1000", "1.000"), 10, "whole number"),
     "true as a count": (retyped("nodes: 8", "nodes: true"), 17, "whole number"),
@@ -133,8 +141,8 @@ EXPLAINED = {
         "Cluster Toolkit",
     ),
     "empty": ("", 1, "not empty"),
-    "python tag": ("version: !!python/object:os.system 1\n", 1, "means nothing here"),
-    "half a character": ('version: 1\ndescription: "\\ud83d"\n', 2, "half of a character"),
+    "python tag": ("version: !!python/object:os.system 1\n", 1, "is not supported"),
+    "half a character": ('version: 1\ndescription: "\\ud83d"\n', 2, "unpaired surrogate"),
 }
 
 

@@ -31,34 +31,36 @@ def choose(blueprint: Blueprint, workload: Workload) -> Advice:
     )
     advice = Advice(blueprint)
     if name is None or (pool.machine and not catalog.find(pool.machine)):
-        return _fill_cluster(advice, request, None)  # the rules have something to say about both
+        return _fill_cluster(advice, request, None)  # the rules report both mistakes
 
     at = ("pools", name)
     if not request.machines():
-        return _give_up(advice, request, name, refusal.too_new(request, at))
-    if finding := refusal.too_vague(request):
+        return _give_up(
+            advice, request, name, refusal.unknown_machine(request, at, blueprint.version)
+        )
+    if finding := refusal.missing_model_size(request):
         return _give_up(advice, request, name, finding)
-    won = best_fit(request)
-    if won is None and "zone-not-listed" in blueprint.waive:
+    best = best_fit(request)
+    if best is None and "zone-not-listed" in blueprint.waive:
         request = replace(request, zone=None)
-        won = best_fit(request)
-    if won is None:
+        best = best_fit(request)
+    if best is None:
         return _give_up(advice, request, name, refusal.nothing_fits(request, at))
-    return _fill_pool(_fill_cluster(advice, request, won), request, won, name)
+    return _fill_pool(_fill_cluster(advice, request, best), request, best, name)
 
 
 def _give_up(advice: Advice, request: Request, name: str, finding: Finding | None) -> Advice:
-    """With a finding, takes the pool out, so that no rule reports the gaps left in it."""
+    """If there is a finding, removes the pool so that rules do not also report its unset keys."""
     advice = _fill_cluster(advice, request, None)
     if finding is None:
         return advice
     others = {key: pool for key, pool in advice.blueprint.pools.items() if key != name}
-    return Advice(_put(advice.blueprint, ("pools",), others), (finding,))
+    return Advice(_with_value(advice.blueprint, ("pools",), others), (finding,))
 
 
-def _fill_cluster(advice: Advice, request: Request, won: Fit | None) -> Advice:
-    offer = won.offer if won else None
-    orchestrator: Orchestrator = won.orchestrator if won else request.orchestrators(None)[0]
+def _fill_cluster(advice: Advice, request: Request, best: Fit | None) -> Advice:
+    offer = best.offer if best else None
+    orchestrator: Orchestrator = best.orchestrator if best else request.orchestrators(None)[0]
     if request.orchestrator is None:
         choice = reasons.orchestrator(request, offer, orchestrator)
         advice = _record(advice, choice, (), orchestrator=orchestrator)
@@ -68,30 +70,32 @@ def _fill_cluster(advice: Advice, request: Request, won: Fit | None) -> Advice:
     return advice
 
 
-def _fill_pool(advice: Advice, request: Request, won: Fit, name: str) -> Advice:
+def _fill_pool(advice: Advice, request: Request, best: Fit, name: str) -> Advice:
     at, pool = ("pools", name), request.pool
-    advice = replace(advice, blueprint=_put(advice.blueprint, at, pool))
+    advice = replace(advice, blueprint=_with_value(advice.blueprint, at, pool))
     if pool.machine is None:
-        advice = _record(advice, reasons.machine(request, won), at, machine=won.offer.name)
+        advice = _record(advice, reasons.machine(request, best), at, machine=best.offer.name)
     if pool.capacity is None:
-        capacity = _capacity(request, won, advice.blueprint)
-        advice = _record(advice, reasons.capacity(request, won), at, capacity=capacity)
+        capacity = _capacity(request, best, advice.blueprint)
+        advice = _record(advice, reasons.capacity(request, best), at, capacity=capacity)
     size: dict[str, object] = {}
-    if won.size.topology and not pool.topology:
-        size["topology"] = won.size.topology
-    if not request.sized:
-        size |= {"slices": won.size.slices} if won.size.slices else {"nodes": won.size.nodes}
-    return _record(advice, reasons.size(request, won), at, **size) if size else advice
+    if best.size.topology and not pool.topology:
+        size["topology"] = best.size.topology
+    if not request.has_size:
+        size |= {"slices": best.size.slices} if best.size.slices else {"nodes": best.size.nodes}
+    return _record(advice, reasons.size(request, best), at, **size) if size else advice
 
 
-def _capacity(request: Request, won: Fit, blueprint: Blueprint) -> Capacity:
-    terms = request.tables.capacity[won.capacity]
-    settings: dict[str, Any] = {"type": won.capacity}
+def _capacity(request: Request, best: Fit, blueprint: Blueprint) -> Capacity:
+    terms = request.tables.capacity[best.capacity]
+    settings: dict[str, Any] = {"type": best.capacity}
     if terms.longest and request.workload.duration:
         settings["duration"] = max(request.workload.duration, terms.shortest)
     # A training job needs all of its nodes at once, and Kueue can wait for that.
-    can_queue = won.orchestrator == "gke" and won.offer.kind == "gpu" and not request.pool.placement
-    if won.capacity == "flex-start" and can_queue and "kueue" in blueprint.gke.addons:
+    can_queue = (
+        best.orchestrator == "gke" and best.offer.kind == "gpu" and not request.pool.placement
+    )
+    if best.capacity == "flex-start" and can_queue and "kueue" in blueprint.gke.addons:
         settings["queued"] = True
     return Capacity.model_construct(**settings)
 
@@ -99,15 +103,15 @@ def _capacity(request: Request, won: Fit, blueprint: Blueprint) -> Capacity:
 def _record(advice: Advice, choice: Choice, at: KeyPath, **values: object) -> Advice:
     blueprint = advice.blueprint
     for key, value in values.items():
-        blueprint = _put(blueprint, (*at, key), value)
+        blueprint = _with_value(blueprint, (*at, key), value)
     choice = replace(choice, paths=tuple((*at, key) for key in values))
     return Advice(blueprint, advice.findings, (*advice.choices, choice))
 
 
-def _put(section: Any, path: KeyPath, value: object) -> Any:
+def _with_value(section: Any, path: KeyPath, value: object) -> Any:
     """A copy of a section or a mapping, with `value` at `path`."""
     key, rest = str(path[0]), path[1:]
     if isinstance(section, dict):
-        return {**section, key: _put(section[key], rest, value) if rest else value}
-    inner = _put(getattr(section, key), rest, value) if rest else value
+        return {**section, key: _with_value(section[key], rest, value) if rest else value}
+    inner = _with_value(getattr(section, key), rest, value) if rest else value
     return section.model_copy(update={key: inner})

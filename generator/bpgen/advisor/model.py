@@ -1,4 +1,4 @@
-"""What the advisor hands back."""
+"""The advisor's results."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from bpgen.diagnostics import Finding, KeyPath
 
 class RunnerUp(NamedTuple):
     value: str
-    reason: str  # why it lost, or when to prefer it
+    reason: str  # why it was not chosen, or when to prefer it
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Advice:
-    blueprint: Blueprint  # with the gaps filled
+    blueprint: Blueprint  # with the choices filled in
     findings: tuple[Finding, ...] = ()
     choices: tuple[Choice, ...] = ()  # only those that the blueprint left open
 

@@ -1,10 +1,11 @@
-"""When nothing fits: one finding that says why, and what would."""
+"""Findings for a workload that the advisor cannot place, each with the changes that would work."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bpgen.advisor.request import MisfitError, Request
+from bpgen.advisor.objections import Objection, UnsuitableError, describe
+from bpgen.advisor.request import Request
 from bpgen.advisor.search import best_fit, fit
 from bpgen.blueprint.root import region_of
 from bpgen.diagnostics import Finding, KeyPath
@@ -12,47 +13,48 @@ from bpgen.units import format_duration
 from bpgen.wording import join_and, join_or
 
 _MAX_ZONES = 8
-_FARTHEST_COUNT = 72  # a rack
-_PLURALS = {"is": "are", "has": "have", "does": "do", "comes": "come", "takes": "take"}
+_MAX_COUNT_DISTANCE = 72  # the GPUs in one rack
 
 
-def too_vague(request: Request) -> Finding | None:
-    """Without a model or a count there is nothing to pick a machine by, or to size a pool by."""
+def missing_model_size(request: Request) -> Finding | None:
+    """Choosing a machine or a size needs a model size or an accelerator count."""
     workload, pool = request.workload, request.pool
     if workload.type == "hpc" or workload.model_size or request.accelerators or pool.topology:
         return None
-    if request.sized and (pool.machine or workload.type != "inference"):
+    if request.has_size and (pool.machine or workload.type != "inference"):
         return None
-    message = f"bpgen cannot size {workload.type} without knowing the model"
+    message = f"bpgen cannot size {workload.type} without the model's size"
     fix = "add `model_size`, such as 70B, or `accelerators`"
     return Finding("workload-incomplete", ("workload", "model_size"), message, fix)
 
 
-def too_new(request: Request, at_pool: KeyPath) -> Finding | None:
-    if not (gaps := _gaps(request)):
+def unknown_machine(request: Request, at_pool: KeyPath, version: int) -> Finding | None:
+    """For a machine that was released after this format version's table was frozen."""
+    if not (unset := _unset_choices(request)):
         return None
-    message = f"{request.pool.machine} is newer than the advice of this format version"
-    fix = f"state the pool's {join_and(gaps)}"
+    message = f"`workload` cannot size {request.pool.machine} in format version {version}"
+    fix = f"state the pool's {join_and(unset)}"
     return Finding("workload-incomplete", (*at_pool, "machine"), message, fix)
 
 
-def _gaps(request: Request) -> list[str]:
-    return ["`capacity`"] * (not request.pool.capacity) + ["size"] * (not request.sized)
+def _unset_choices(request: Request) -> list[str]:
+    is_set = {"`capacity`": request.pool.capacity, "size": request.has_size}
+    return [choice for choice in is_set if not is_set[choice]]
 
 
 def nothing_fits(request: Request, at_pool: KeyPath) -> Finding:
-    message = f"nothing fits this {request.workload.type} workload: {_objections(request)}"
-    if counts := _counts_that_would(request):
+    message = f"nothing fits this {request.workload.type} workload: {_describe_objections(request)}"
+    if counts := _working_counts(request):
         return Finding(
             "nothing-fits", (*at_pool, "accelerators"), message, f"use {join_or(counts)}"
         )
-    zones = _zones_that_would(request)
+    zones = _working_zones(request)
     fixes = [f"use zone {join_or(zones)}"] if zones else []
-    fixes += _other_terms(request)
+    fixes += _capacity_fixes(request)
     if not fixes and not best_fit(replace(request, zone=None)):
-        fixes = [f"{fix}, in another zone" for fix in _other_terms(replace(request, zone=None))]
-    gaps = join_and(_gaps(request)) if request.pool.machine else "`machine`"
-    fixes.append(f"state the pool's {gaps}")
+        fixes = [f"{fix}, in another zone" for fix in _capacity_fixes(replace(request, zone=None))]
+    unset = join_and(_unset_choices(request)) if request.pool.machine else "`machine`"
+    fixes.append(f"state the pool's {unset}")
 
     path: KeyPath = ("workload",)
     if zones:
@@ -60,26 +62,22 @@ def nothing_fits(request: Request, at_pool: KeyPath) -> Finding:
     return Finding("nothing-fits", path, message, "; or ".join(fixes))
 
 
-def _objections(request: Request) -> str:
+def _describe_objections(request: Request) -> str:
     kinds = list(dict.fromkeys(kind for kinds in request.capacity_rounds() for kind in kinds))
-    machines = defaultdict(list)
+    machines: dict[tuple[Objection, ...], list[str]] = defaultdict(list)
     for offer in request.machines():
         try:
             fit(request, offer, kinds)
-        except MisfitError as misfit:
-            machines[str(misfit)].append(offer.name)
-    return "; ".join(
-        f"{join_and(names)} {_agreeing(why, names)}" for why, names in machines.items()
-    )
+        except UnsuitableError as error:
+            machines[error.objections].append(offer.name)
+    sentences = []
+    for objections, names in machines.items():
+        reasons = join_and(describe(each, plural=len(names) > 1) for each in objections)
+        sentences.append(f"{join_and(names)} {reasons}")
+    return "; ".join(sentences)
 
 
-def _agreeing(objection: str, names: list[str]) -> str:
-    if len(names) == 1:
-        return objection
-    return " ".join(_PLURALS.get(word, word) for word in objection.split())
-
-
-def _counts_that_would(request: Request) -> list[int]:
+def _working_counts(request: Request) -> list[int]:
     """The nearest workable counts below and above the pool's own `accelerators`."""
     wanted = request.pool.accelerators
     if wanted is None:
@@ -89,13 +87,13 @@ def _counts_that_would(request: Request) -> list[int]:
         pool = request.pool.model_copy(update={"accelerators": count})
         return best_fit(replace(request, pool=pool)) is not None
 
-    below, above = range(wanted - 1, 0, -1), range(wanted + 1, wanted + _FARTHEST_COUNT + 1)
-    nearest = (next(filter(works, side[:_FARTHEST_COUNT]), None) for side in (below, above))
+    below, above = range(wanted - 1, 0, -1), range(wanted + 1, wanted + _MAX_COUNT_DISTANCE + 1)
+    nearest = (next(filter(works, side[:_MAX_COUNT_DISTANCE]), None) for side in (below, above))
     return [count for count in nearest if count]
 
 
-def _zones_that_would(request: Request) -> list[str]:
-    """Those of the same region if there are any, else the same part of the world first."""
+def _working_zones(request: Request) -> list[str]:
+    """Zones in the same region if any work. Otherwise others, the same continent first."""
     listed = sorted({zone for offer in request.machines() for zone in offer.zones})
     zones = [zone for zone in listed if best_fit(replace(request, zone=zone))]
     here = request.zone or ""
@@ -103,7 +101,7 @@ def _zones_that_would(request: Request) -> list[str]:
     return near or sorted(zones, key=lambda zone: zone[:2] != here[:2])[:_MAX_ZONES]
 
 
-def _other_terms(request: Request) -> Iterator[str]:
+def _capacity_fixes(request: Request) -> Iterator[str]:
     def works(**changes: object) -> bool:
         workload = request.workload.model_copy(update=changes)
         return best_fit(replace(request, workload=workload)) is not None

@@ -1,57 +1,60 @@
-"""The first machine, orchestrator and capacity that go together."""
+"""Finds the first compatible machine, orchestrator and capacity type."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bpgen.advisor.request import MisfitError, Request
-from bpgen.advisor.sizing import Size, size
+from bpgen.advisor import objections
+from bpgen.advisor.objections import Objection, UnsuitableError
+from bpgen.advisor.request import Request
+from bpgen.advisor.sizing import PoolSize, size
 from bpgen.advisor.tables import Offer
 from bpgen.blueprint import Orchestrator
 from bpgen.catalog import CapacityType
-from bpgen.wording import join_and, join_or
 
 
 @dataclass(frozen=True)
 class Fit:
     offer: Offer
     orchestrator: Orchestrator
-    size: Size
+    size: PoolSize
     capacity: CapacityType
 
 
 def best_fit(request: Request) -> Fit | None:
-    for kinds in request.capacity_rounds():
+    for capacities in request.capacity_rounds():
         for offer in request.machines():
-            with suppress(MisfitError):
-                return fit(request, offer, kinds)
+            with suppress(UnsuitableError):
+                return fit(request, offer, capacities)
     return None
 
 
-def fit(request: Request, offer: Offer, kinds: Sequence[CapacityType]) -> Fit:
-    if not request.pool.machine and not _listed(request, offer.zones):
-        raise MisfitError(f"is not offered in {request.zone}")
+def fit(request: Request, offer: Offer, capacities: Sequence[CapacityType]) -> Fit:
+    if not request.pool.machine and not _zone_is_listed(request, offer.zones):
+        raise UnsuitableError(objections.NotInZone(request.zone))
     orchestrator = _orchestrator(request, offer)
-    sized = size(request, offer, whole_racks=request.tables.orchestrators[orchestrator].whole_racks)
-    _check_placement(request, offer, sized.nodes)
-    objections = []
-    for kind in kinds:
-        objection = against_capacity(request, Fit(offer, orchestrator, sized, kind))
+    pool_size = size(
+        request, offer, whole_racks=request.tables.orchestrators[orchestrator].whole_racks
+    )
+    _check_placement(request, offer, pool_size.nodes)
+    found = []
+    for capacity in capacities:
+        objection = capacity_objection(request, Fit(offer, orchestrator, pool_size, capacity))
         if objection is None:
-            return Fit(offer, orchestrator, sized, kind)
-        objections.append(objection)
-    if not set(kinds) & set(offer.sold_as):
-        raise MisfitError(_not_sold(offer, kinds))
-    raise MisfitError(join_and(objections))
+            return Fit(offer, orchestrator, pool_size, capacity)
+        found.append(objection)
+    if not set(capacities) & set(offer.sold_as):
+        raise UnsuitableError(_not_sold(offer, capacities))
+    raise UnsuitableError(*found)
 
 
-def _not_sold(offer: Offer, kinds: Sequence[CapacityType]) -> str:
-    doubt = "known to be " if set(kinds) & set(offer.maybe_sold_as) else ""
-    return f"is not {doubt}sold as {join_or(kinds)}"
+def _not_sold(offer: Offer, capacities: Sequence[CapacityType]) -> Objection:
+    is_confirmed = set(capacities).isdisjoint(offer.maybe_sold_as)
+    return objections.NotSold(tuple(capacities), is_confirmed)
 
 
-def _listed(request: Request, zones: Sequence[str]) -> bool:
-    """A region counts as any of its zones, so that the rule on regions is the one to speak."""
+def _zone_is_listed(request: Request, zones: Sequence[str]) -> bool:
+    """A region matches any of its zones here, because a rule reports that mistake more clearly."""
     if request.zone is None or not zones:
         return True
     return any(f"{zone}-".startswith(f"{request.zone}-") for zone in zones)
@@ -59,19 +62,22 @@ def _listed(request: Request, zones: Sequence[str]) -> bool:
 
 def _orchestrator(request: Request, offer: Offer) -> Orchestrator:
     candidates = sorted(request.orchestrators(offer), key=lambda name: name in offer.slow_on)
-    objections = [against_orchestrator(request, offer, name) for name in candidates]
-    if None in objections:
-        return candidates[objections.index(None)]
+    found = []
+    for name in candidates:
+        objection = orchestrator_objection(request, offer, name)
+        if objection is None:
+            return name
+        found.append(objection)
     if request.pool.machine:
-        return candidates[0]  # what is stated wins, and the rules say what is wrong with it
-    raise MisfitError(objections[0])
+        return candidates[0]  # keep the user's machine; the rules report the conflict
+    raise UnsuitableError(found[0])
 
 
-def against_orchestrator(request: Request, offer: Offer, name: Orchestrator) -> str | None:
+def orchestrator_objection(request: Request, offer: Offer, name: Orchestrator) -> Objection | None:
     if request.service(name) not in offer.runs_on:
-        return f"does not run on {name}"
+        return objections.NotOnOrchestrator(name)
     if request.image in offer.lacks_images.get(name, ()):
-        return f"has no {request.image} image on {name}"
+        return objections.NoImage(request.image, name)
     return None
 
 
@@ -80,31 +86,32 @@ def _check_placement(request: Request, offer: Offer, nodes: int) -> None:
     if request.pool.machine or not isinstance(wanted, str):
         return
     if offer.rack_nodes:
-        offered = wanted == "sub-block"
+        is_offered = wanted == "sub-block"
     else:
-        offered = wanted == "none" or nodes <= offer.placements.get(wanted, -1)
-    if not offered:
-        raise MisfitError(f"cannot have `placement: {wanted}` at this size")
+        is_offered = wanted == "none" or nodes <= offer.placements.get(wanted, -1)
+    if not is_offered:
+        raise UnsuitableError(objections.NoPlacement(wanted))
 
 
-def against_capacity(request: Request, candidate: Fit) -> str | None:
-    offer, kind, pool = candidate.offer, candidate.capacity, request.pool
+def capacity_objection(request: Request, candidate: Fit) -> Objection | None:
+    offer, capacity, pool = candidate.offer, candidate.capacity, request.pool
     if pool.machine and pool.capacity:
         return None
-    if kind not in offer.sold_as:
-        return _not_sold(offer, [kind])
+    if capacity not in offer.sold_as:
+        return _not_sold(offer, [capacity])
     lacking = request.tables.lacks_capacity.get(request.service(candidate.orchestrator), {})
-    if kind in lacking.get(offer.kind, ()):
-        return f"is not sold as {kind} on {candidate.orchestrator}"
+    if capacity in lacking.get(offer.kind, ()):
+        return objections.NotSoldOnOrchestrator(capacity, candidate.orchestrator)
     if pool.capacity is None:
-        terms = request.tables.capacity[kind]
-        if candidate.size.nodes > (most := terms.most_nodes.get(offer.kind, candidate.size.nodes)):
-            return f"is sold as {kind} only up to {most} nodes"
-        if kind == "flex-start" and (pool.min_nodes or pool.nodes == 0):
-            return "cannot be held at a set number of nodes on flex-start"
-    if kind == "flex-start" and not _listed(request, offer.flex_start_zones):
-        return f"is not sold as flex-start in {request.zone}"
-    placed = pool.placement not in (None, "none") and not offer.topologies
-    if kind == "flex-start" and placed and not offer.flex_start_placement:
-        return "takes no placement on flex-start"
+        terms = request.tables.capacity[capacity]
+        limit = terms.most_nodes.get(offer.kind)
+        if limit is not None and candidate.size.nodes > limit:
+            return objections.OverCapacityLimit(capacity, limit)
+        if capacity == "flex-start" and (pool.min_nodes or pool.nodes == 0):
+            return objections.NoFlexStartFixedSize()
+    if capacity == "flex-start" and not _zone_is_listed(request, offer.flex_start_zones):
+        return objections.NoFlexStartInZone(request.zone)
+    has_placement = pool.placement not in (None, "none") and not offer.topologies
+    if capacity == "flex-start" and has_placement and not offer.flex_start_placement:
+        return objections.NoFlexStartPlacement()
     return None

@@ -1,33 +1,31 @@
-"""How many of a machine a workload gets."""
+"""Works out how many nodes a workload needs on a given machine."""
 
 from dataclasses import dataclass
 
-from bpgen.advisor.request import MisfitError, Request
+from bpgen.advisor.objections import PartialMachine, PartialRack, PoolTooLarge, UnsuitableError
+from bpgen.advisor.request import Request
 from bpgen.advisor.tables import Offer
 from bpgen.catalog import tpu
-from bpgen.wording import count
 
 
 @dataclass(frozen=True)
-class Size:
+class PoolSize:
     nodes: int
     topology: str | None = None
     slices: int | None = None
 
 
-def size(request: Request, offer: Offer, *, whole_racks: bool) -> Size:
+def size(request: Request, offer: Offer, *, whole_racks: bool) -> PoolSize:
     if offer.topologies:
-        sized = _slices(request, offer)
-    elif request.sized:
-        sized = Size(_stated_nodes(request, offer))
+        result = _slices(request, offer)
+    elif request.has_size:
+        result = PoolSize(_stated_nodes(request, offer))
     else:
-        sized = Size(_nodes(request, offer, whole_racks))
-    most = request.tables.most_nodes["racks" if offer.rack_nodes else "pool"]
-    if sized.nodes > most and not request.sized:
-        raise MisfitError(
-            f"would take {sized.nodes:,} nodes, and bpgen sizes a pool up to {most:,}"
-        )
-    return sized
+        result = PoolSize(_nodes(request, offer, whole_racks))
+    limit = request.tables.most_nodes["racks" if offer.rack_nodes else "pool"]
+    if result.nodes > limit and not request.has_size:
+        raise UnsuitableError(PoolTooLarge(result.nodes, limit))
+    return result
 
 
 def _nodes(request: Request, offer: Offer, whole_racks: bool) -> int:
@@ -36,7 +34,7 @@ def _nodes(request: Request, offer: Offer, whole_racks: bool) -> int:
     nodes = _divide_up(_accelerators(request, offer), offer.accelerators)
     rack = offer.rack_nodes
     if request.accelerators and nodes < rack and not whole_racks:
-        _refuse_part_of_a_rack(request, offer)
+        _refuse_partial_rack(request, offer)
     elif rack:
         nodes = _divide_up(nodes, rack) * rack
     return nodes
@@ -47,24 +45,24 @@ def _accelerators(request: Request, offer: Offer) -> int:
 
 
 def _stated_nodes(request: Request, offer: Offer) -> int:
-    """With the machine stated too, a size that does not suit it is for the rules to report."""
-    pool, each = request.pool, offer.accelerators or 1
-    nodes = pool.nodes or pool.max_nodes or _divide_up(pool.accelerators or 0, each)
-    if not pool.machine and (pool.accelerators or 0) % each:
-        raise MisfitError(f"comes with {count(each, offer.noun)} to a machine")
+    """If the pool also sets `machine`, an unsuitable size is left for the rules to report."""
+    pool, per_machine = request.pool, offer.accelerators or 1
+    nodes = pool.nodes or pool.max_nodes or _divide_up(pool.accelerators or 0, per_machine)
+    if not pool.machine and (pool.accelerators or 0) % per_machine:
+        raise UnsuitableError(PartialMachine(per_machine, offer.noun))
     if offer.rack_nodes and nodes % offer.rack_nodes:
-        _refuse_part_of_a_rack(request, offer)
+        _refuse_partial_rack(request, offer)
     return nodes
 
 
-def _refuse_part_of_a_rack(request: Request, offer: Offer) -> None:
+def _refuse_partial_rack(request: Request, offer: Offer) -> None:
     if not request.pool.machine:
-        gpus = count(offer.rack_nodes * offer.accelerators, offer.noun)
-        raise MisfitError(f"comes in racks of {offer.rack_nodes} nodes ({gpus})")
+        per_rack = offer.rack_nodes * offer.accelerators
+        raise UnsuitableError(PartialRack(offer.rack_nodes, per_rack, offer.noun))
 
 
-def _slices(request: Request, offer: Offer) -> Size:
-    """The smallest slice that is enough, or as many of the largest as it takes."""
+def _slices(request: Request, offer: Offer) -> PoolSize:
+    """The smallest slice with enough chips or, if there is none, several of the largest."""
     pool = request.pool
     wanted = (pool.nodes or pool.max_nodes or 0) * offer.accelerators
     chips = wanted or _divide_up(_accelerators(request, offer), pool.slices or 1)
@@ -74,7 +72,7 @@ def _slices(request: Request, offer: Offer) -> Size:
         shapes = [shape for shape in offer.topologies if tpu.chips(shape) >= chips]
     topology = pool.topology or next(iter(shapes), offer.topologies[-1])
     slices = pool.slices or _divide_up(chips, tpu.chips(topology))
-    return Size(slices * _divide_up(tpu.chips(topology), offer.accelerators), topology, slices)
+    return PoolSize(slices * _divide_up(tpu.chips(topology), offer.accelerators), topology, slices)
 
 
 def _divide_up(amount: int, step: int) -> int:

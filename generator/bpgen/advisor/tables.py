@@ -1,4 +1,4 @@
-"""The advisor's frozen facts: one TOML file per format version, apart from the catalog."""
+"""The advisor's frozen facts: one TOML file per format version, separate from the catalog."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -15,19 +15,19 @@ from bpgen.catalog import CapacityType
 
 @dataclass(frozen=True)
 class Guidance:
-    """One row of Google's guidance. Its lists run from the best choice down."""
+    """One row of Google's guidance. Each list has the best choice first."""
 
     title: str
     machines: Sequence[str]
     orchestrators: Sequence[Orchestrator]
-    moe_machines: Sequence[str] = ()  # come first for a mixture of experts
-    small_machines: Sequence[str] = ()  # come first when exactly their few GPUs are asked for
+    moe_machines: Sequence[str] = ()  # preferred for a mixture of experts
+    small_machines: Sequence[str] = ()  # preferred when their GPU count matches exactly
     addons: Sequence[Addon] = ()
 
 
 @dataclass(frozen=True)
 class CapacityTerms:
-    suits: str
+    suits: str  # the kind of run that it is for
     discount: str | None = None
     shortest: int = 0  # seconds
     longest: int | None = None
@@ -37,11 +37,11 @@ class CapacityTerms:
 @dataclass(frozen=True)
 class OrchestratorTerms:
     summary: str
-    sections: Sequence[str] = ()  # top-level keys that only it and its like take
+    sections: Sequence[str] = ()  # the orchestrator-specific top-level keys that it accepts
     images: Sequence[str] = ()
-    places: bool = False  # takes `placement`
+    places: bool = False  # accepts `placement`
     autoscales: bool = False
-    whole_racks: bool = False  # even below one rack
+    whole_racks: bool = False  # rounds up to a full rack, even for a smaller request
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,13 @@ class Offer:
     kind: Literal["gpu", "tpu", "cpu"]
     sold_as: Sequence[CapacityType]
     runs_on: Sequence[str]  # orchestrators, and `vertex-endpoint` for a model that Vertex AI serves
-    slow_on: Sequence[Orchestrator] = ()  # where no public image has its GPUDirect
+    slow_on: Sequence[Orchestrator] = ()  # where no public image supports its GPUDirect
     maybe_sold_as: Sequence[CapacityType] = ()  # unconfirmed, so never chosen
     accelerators: int = 0
     memory_gb: int = 0  # of each accelerator
     rack_nodes: int = 0
     topologies: Sequence[str] = ()  # smallest first
-    placements: Mapping[str, int] = field(default_factory=dict)  # the most nodes under each
+    placements: Mapping[str, int] = field(default_factory=dict)  # node limit, by placement
     flex_start_placement: bool = False
     lacks_images: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by orchestrator
     zones: Sequence[str] = ()  # empty where unknown
@@ -76,18 +76,18 @@ class Offer:
 
 @dataclass(frozen=True)
 class Tables:
-    frontier_parameters: int  # where "hundreds of billions" starts
-    most_nodes: Mapping[str, int]  # in one pool, and in one pool of racks
-    cpu_nodes: int  # the size of a CPU pool, which has no model to be sized by
+    frontier_parameters: int  # the smallest model that uses the `frontier` guidance
+    most_nodes: Mapping[str, int]  # the node limit for a `pool`, and for a pool of `racks`
+    cpu_nodes: int  # the default size of a CPU pool
     guidance: Mapping[str, Guidance]
     capacity: Mapping[CapacityType, CapacityTerms]
     orchestrators: Mapping[Orchestrator, OrchestratorTerms]
     lacks_capacity: Mapping[str, Mapping[str, Sequence[CapacityType]]]
     offers: Mapping[str, Offer]
-    ordinary: Offer
+    ordinary: Offer  # stands for any CPU machine type that is not in `offers`
 
     def offer(self, name: str) -> Offer | None:
-        """None for a name that means nothing, and for accelerators newer than the table."""
+        """None for an unknown machine, and for an accelerator machine newer than the table."""
         if name in self.offers:
             return self.offers[name]
         machine = catalog.find(name)

@@ -11,13 +11,13 @@ from bpgen.source.merge import normalize_key
 from bpgen.units import BadValueError
 from bpgen.wording import closest, quoted
 
-ANY = "*"
+WILDCARD = "*"
 
 _STEP = re.compile(r"\[([0-9]{1,6})\]|([^.]+?)(?=\.|\[[0-9]{1,6}\]|$)")
 
 
 def parse_key(text: str) -> tuple[KeyPath, Schema]:
-    """A key of the blueprint format, and its schema. Raises `BadValueError` for any other."""
+    """Returns a blueprint key's path and schema. Raises `BadValueError` for an unknown key."""
     steps: list[str | int] = [int(index) if index else key for index, key in _STEP.findall(text)]
     path: KeyPath = ()
     schema = schemas.load("blueprint")
@@ -26,8 +26,8 @@ def parse_key(text: str) -> tuple[KeyPath, Schema]:
         branches = schema.get("anyOf", [schema])
         items = next((b["items"] for b in branches if "items" in b), None)
         mapping = next((b for b in branches if b.get("type") == "object"), None)
-        if items is not None and (str(step).isdecimal() or step == ANY):
-            step, schema = step if step == ANY else int(step), items
+        if items is not None and (str(step).isdecimal() or step == WILDCARD):
+            step, schema = step if step == WILDCARD else int(step), items
         elif mapping and "properties" in mapping:
             step = _known_key(str(step), mapping["properties"], path)
             schema = mapping["properties"][step]
@@ -47,14 +47,18 @@ def parse_key(text: str) -> tuple[KeyPath, Schema]:
 def _known_key(word: str, known: Schema, path: KeyPath) -> str:
     if key := next((key for key in known if normalize_key(key) == normalize_key(word)), None):
         return key
-    meant = closest(word, known)
+    suggestion = closest(word, known)
     where = f"`{dotted(path)}`" if path else "a blueprint"
-    fix = f"did you mean `{dotted((*path, meant))}`?" if meant else f"use {', '.join(known)}"
+    fix = (
+        f"did you mean `{dotted((*path, suggestion))}`?"
+        if suggestion
+        else f"use {', '.join(known)}"
+    )
     raise BadValueError(f"is not a key: {where} has no {quoted(word)}", fix)
 
 
 def value_at(data: Any, path: KeyPath) -> Any:
-    """None where there is none."""
+    """The value at `path`, or None if there is none."""
     for key in path:
         if isinstance(data, dict):
             data = data.get(key)
@@ -67,10 +71,10 @@ def value_at(data: Any, path: KeyPath) -> Any:
 
 def expand(pattern: KeyPath, data: Any) -> Iterator[KeyPath]:
     """The pattern with each `*` replaced by every key that `data` has there."""
-    if ANY not in pattern:
+    if WILDCARD not in pattern:
         yield pattern
         return
-    star = pattern.index(ANY)
+    star = pattern.index(WILDCARD)
     found = value_at(data, pattern[:star])
     keys = (
         range(len(found)) if isinstance(found, list) else found if isinstance(found, dict) else ()

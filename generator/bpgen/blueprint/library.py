@@ -1,4 +1,4 @@
-"""Files with holes: those that extend others, or are written to be extended."""
+"""Schemas for partial files: those that extend other files, or are written to be extended."""
 
 from typing import Annotated, Any
 
@@ -16,15 +16,17 @@ Parameter = Annotated[
             "description": "Any JSON Schema. With no `default`, the parameter is required.",
             "properties": {
                 "type": {
-                    "description": "The kind of value.",
+                    "description": "The value's type.",
                     "anyOf": [{"enum": _TYPES}, {"type": "array", "items": {"enum": _TYPES}}],
                 },
                 "description": {
-                    "description": "What `bpgen lib show` says of it.",
+                    "description": "Shown by `bpgen lib show`.",
                     "type": "string",
                 },
-                "default": {"description": "Its value unless `with` gives one. null: optional."},
-                "enum": {"description": "The values that it takes.", "type": "array", "items": {}},
+                "default": {
+                    "description": "Used unless `with` sets a value. null makes it optional."
+                },
+                "enum": {"description": "The allowed values.", "type": "array", "items": {}},
             },
         }
     ),
@@ -33,38 +35,43 @@ Parameter = Annotated[
 _TEMPLATE = r"\{[{%]"
 
 
-def with_holes(whole: Schema) -> Schema:
+def partial_schema(complete: Schema) -> Schema:
     """For editors: any key may be left out, be null or be a template."""
-    hole = {"type": ["null", "string"], "pattern": _TEMPLATE}
-    return {**_loosened(whole), "definitions": {"hole": hole}}
+    placeholder = {"type": ["null", "string"], "pattern": _TEMPLATE}
+    return {**_relaxed(complete), "definitions": {"placeholder": placeholder}}
 
 
-def whole_or_with_holes(whole: Schema) -> Schema:
-    """A blueprint must also be whole, unless it has `extends` or `parameters`."""
+def complete_or_partial_schema(complete: Schema) -> Schema:
+    """A blueprint must also be complete, unless it has `extends` or `parameters`."""
     return {
-        **with_holes(whole),
+        **partial_schema(complete),
         "if": {"anyOf": [{"required": ["extends"]}, {"required": ["parameters"]}]},
-        "else": {key: value for key, value in whole.items() if key != "$schema"},
+        "else": {key: value for key, value in complete.items() if key != "$schema"},
     }
 
 
-def _loosened(schema: Schema) -> Schema:
-    loose = {key: value for key, value in schema.items() if key != "required"}
+def _relaxed(schema: Schema) -> Schema:
+    relaxed = {key: value for key, value in schema.items() if key != "required"}
     for key in ("items", "additionalProperties", "propertyNames"):
         if isinstance(schema.get(key), dict):
-            loose[key] = _or_hole(schema[key])
+            relaxed[key] = _or_placeholder(schema[key])
     if "properties" in schema:
-        loose["properties"] = {key: _or_hole(each) for key, each in schema["properties"].items()}
-    return loose
+        relaxed["properties"] = {
+            key: _or_placeholder(each) for key, each in schema["properties"].items()
+        }
+    return relaxed
 
 
-def _or_hole(schema: Schema) -> Schema:
+def _or_placeholder(schema: Schema) -> Schema:
     if schema.get("type") in ("object", "array"):
         return {
-            **_loosened(schema),
+            **_relaxed(schema),
             "type": [schema["type"], "null", "string"],
             "pattern": _TEMPLATE,
         }
-    notes: Schema = {key: schema[key] for key in ("description", "default") if key in schema}
-    branches = schema.get("anyOf", [{k: v for k, v in schema.items() if k not in notes}])
-    return {**notes, "anyOf": [*map(_loosened, branches), {"$ref": "#/definitions/hole"}]}
+    annotations: Schema = {key: schema[key] for key in ("description", "default") if key in schema}
+    branches = schema.get("anyOf", [{k: v for k, v in schema.items() if k not in annotations}])
+    return {
+        **annotations,
+        "anyOf": [*map(_relaxed, branches), {"$ref": "#/definitions/placeholder"}],
+    }

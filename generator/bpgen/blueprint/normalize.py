@@ -1,4 +1,4 @@
-"""Reads each value as its schema means it: `"8"` as a count, `1.30` as text, `SPOT` as spot."""
+"""Converts each value to its schema's type: `"8"` to a count, `1.30` to text, `SPOT` to spot."""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from bpgen.blueprint.schema import Schema, branch_for
 from bpgen.source.document import Node, Value
 from bpgen.source.merge import normalize_key
 
-_WHOLE = re.compile(r"([-+]?(?:[0-9]{1,15}|[0-9]{1,3}(?:[,_][0-9]{3}){1,4}))(?:\.00?)?")
+_INTEGER = re.compile(r"([-+]?(?:[0-9]{1,15}|[0-9]{1,3}(?:[,_][0-9]{3}){1,4}))(?:\.00?)?")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -31,12 +31,12 @@ def _mapping(children: dict[str, Node], schema: Schema) -> dict[str, Node]:
     entry = schema.get("additionalProperties")
     result = {}
     for written, child in children.items():
-        key = _spelling(written, known)
+        key = _canonical_spelling(written, known)
         if key in result or (key != written and key in children):
             key = written
         child_schema = known.get(key, entry if isinstance(entry, dict) else {})
         if child.value is None:
-            # `main:` alone still names a pool. Any other empty or null key is simply not set.
+            # `main:` with no value still declares a pool. Any other empty or null key is unset.
             if key in known or child.text != "" or child_schema.get("type") != "object":
                 continue
             child = replace(child, value={})
@@ -49,13 +49,13 @@ def _scalar(node: Node, schema: Schema) -> Value:
         return None
     text = node.text if node.text is not None else str(node.value)
     match schema.get("type"):
-        case "integer":  # anything else stays text, or `1.000` would pass for 1
-            whole = _WHOLE.fullmatch(text.strip())
-            return int(re.sub(r"[,_]", "", whole[1])) if whole else text
+        case "integer":  # other text stays text, so the ambiguous `1.000` is not read as 1
+            integer = _INTEGER.fullmatch(text.strip())
+            return int(re.sub(r"[,_]", "", integer[1])) if integer else text
         case "boolean":
             return _BOOLEANS.get(text.strip().lower(), node.value)
         case "string" if "enum" in schema:
-            return _spelling(text, schema["enum"])
+            return _canonical_spelling(text, schema["enum"])
         case "string" if schema.get(KEYWORD):
             word = re.sub(r"[_\u2010-\u2014]", "-", " ".join(text.lower().split()))
             return re.sub(r"(?<=\d) ?[x\u00d7*] ?(?=\d)", "x", word)
@@ -64,7 +64,7 @@ def _scalar(node: Node, schema: Schema) -> Value:
     return node.value
 
 
-def _spelling(word: str, known: Iterable[str]) -> str:
+def _canonical_spelling(word: str, known: Iterable[str]) -> str:
     """The known word that differs from `word` only in case and separators, if there is one."""
     if word in known:
         return word

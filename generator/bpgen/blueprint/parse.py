@@ -1,4 +1,4 @@
-"""A document to a typed model, carrying on past mistakes so that all are reported at once."""
+"""Parses a document into a typed model. It continues past errors, to report them all at once."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -18,8 +18,13 @@ from bpgen.wording import quoted
 
 Model = TypeVar("Model", bound=BaseModel)
 
-# Stand-ins for broken required keys, so that the rest of the file can still be checked.
-_STAND_INS = {"version": 1, "name": "unnamed", "project": "unknown-project", "zone": "no-zone1-a"}
+# Used in place of invalid required keys, so that the rest of the file can still be checked.
+_PLACEHOLDERS = {
+    "version": 1,
+    "name": "unnamed",
+    "project": "unknown-project",
+    "zone": "no-zone1-a",
+}
 _TOOLKIT_KEYS = ("blueprint_name", "deployment_groups", "terraform_backend_defaults")
 _MAX_REPAIRS = 12
 _MAX_FINDINGS = 500
@@ -28,13 +33,13 @@ _MAX_FINDINGS = 500
 @dataclass(frozen=True)
 class Parsed(Generic[Model]):
     document: Document
-    # With findings, this is only the sound part of the file: fit to check, never to render.
+    # If there are findings, this holds only the valid part of the file: check it, never render it.
     model: Model | None
     findings: tuple[Finding, ...]
-    left_out: tuple[KeyPath, ...]
+    left_out: tuple[KeyPath, ...]  # the invalid keys that were removed from `model`
 
     def follows_from_a_mistake(self, finding: Finding) -> bool:
-        """Whether a rule's finding is about something that was left out, or what held it."""
+        """Whether a rule's finding is about a removed key, or a key above or below one."""
         if ("zone",) in self.left_out and finding.path[-1:] == ("zone",):
             return True
         return any(finding.path[: len(p)] == p[: len(finding.path)] for p in self.left_out)
@@ -43,43 +48,43 @@ class Parsed(Generic[Model]):
 def parse_blueprint(document: Document) -> Parsed[Blueprint]:
     if key := next(filter(document.root.child, _TOOLKIT_KEYS), None):
         message = "this is a Cluster Toolkit blueprint, which bpgen does not read"
-        fix = "state the machine, size and capacity in bpgen's format; `bpgen init` writes one"
+        fix = "write the machine, size and capacity as a bpgen blueprint; `bpgen init` starts one"
         finding = Finding("cluster-toolkit-blueprint", (key,), message, fix, on_key=True)
         return Parsed(document, None, (finding,), ())
-    return parse(document, Blueprint, schemas.load("blueprint"), _STAND_INS)
+    return parse(document, Blueprint, "blueprint", _PLACEHOLDERS)
 
 
 def parse(
     document: Document,
     model: type[Model],
-    schema: schemas.Schema,
-    stand_ins: Mapping[str, Any] | None = None,
+    schema_name: str,
+    placeholders: Mapping[str, Any] | None = None,
 ) -> Parsed[Model]:
-    document = replace(document, root=normalize(document.root, schema))
+    document = replace(document, root=normalize(document.root, schemas.load(schema_name)))
     data = document.root.plain()
     findings: dict[Finding, None] = {}
     left_out: list[KeyPath] = []
     for _ in range(_MAX_REPAIRS):
-        found = list(islice(violations(data, schema), _MAX_FINDINGS))
+        found = list(islice(violations(data, schema_name), _MAX_FINDINGS))
         if not found:
             try:
                 result = model.model_validate(data)
                 return Parsed(document, result, tuple(findings), tuple(left_out))
             except ValidationError as error:
                 found = [_type_violation(detail, data) for detail in error.errors()]
-        fresh = [v.finding for v in found if v.finding.path not in left_out]
-        findings.update(dict.fromkeys(fresh))
+        new_findings = [v.finding for v in found if v.finding.path not in left_out]
+        findings.update(dict.fromkeys(new_findings))
         if not isinstance(data, dict) or len(findings) >= _MAX_FINDINGS:
             break
         for violation in sorted(found, key=lambda v: -len(v.finding.path)):
             left_out += _repair(data, violation)
-        data = {**(stand_ins or {}), **data}
+        data = {**(placeholders or {}), **data}
     return Parsed(document, None, tuple(findings), tuple(left_out))
 
 
 def _type_violation(detail: Any, data: Any) -> Violation:
     path: list[str | int] = []
-    for step in detail["loc"]:  # pydantic puts the names of union members among the keys
+    for step in detail["loc"]:  # skip the union member names that pydantic adds to the path
         if (isinstance(data, dict) and step in data) or (
             isinstance(data, list) and isinstance(step, int)
         ):
@@ -94,22 +99,22 @@ def _type_violation(detail: Any, data: Any) -> Violation:
 
 
 def _repair(data: Any, violation: Violation) -> list[KeyPath]:
-    """Puts in what was meant, or takes the mistake out. Returns the paths taken out."""
-    path, meant = violation.finding.path, violation.meant
+    """Applies the suggestion, or removes the invalid key. Returns the paths that it removed."""
+    path, suggestion = violation.finding.path, violation.suggestion
     if violation.finding.code == "missing-key" and len(path) > 1:
         path = path[:-1]
-    if meant is None:  # taking one item out of a list would renumber the others
+    if suggestion is None:  # remove a whole list: removing one item would renumber the others
         path = path[: next((i for i, key in enumerate(path) if isinstance(key, int)), len(path))]
     try:
         parent = data
         for key in path[:-1]:
             parent = parent[key]
-        if meant is None:
+        if suggestion is None:
             del parent[path[-1]]
         elif violation.finding.on_key:
-            parent.setdefault(meant, parent.pop(path[-1]))
+            parent.setdefault(suggestion, parent.pop(path[-1]))
         else:
-            parent[path[-1]] = meant
+            parent[path[-1]] = suggestion
     except LookupError:
-        pass  # an earlier repair took it out, or it was never there
-    return [path] if meant is None else []
+        pass  # an earlier repair removed it, or it is a missing key
+    return [path] if suggestion is None else []

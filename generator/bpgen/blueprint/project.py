@@ -14,7 +14,7 @@ _BY_NAME = keyed_by(
 
 
 class LibrarySpec(Section):
-    git: Annotated[_Url | None, about("The repository, as `git clone` takes it.")] = None
+    git: Annotated[_Url | None, about("The repository: anything that `git clone` accepts.")] = None
     ref: Annotated[_Ref | None, about("A tag, branch or commit. Default: HEAD.")] = None
     path: Annotated[
         _Path | None,
@@ -23,31 +23,30 @@ class LibrarySpec(Section):
 
 
 class PolicySpec(Section):
-    """What blueprints may ask for. It only ever rejects."""
+    """Limits on what blueprints may ask for. A policy rejects values; it never changes them."""
 
     version: Annotated[Literal[1], about("The version of the format.")] = 1
     allowed_machines: Annotated[
-        list[str] | None, about("The pools' machines. `*` matches anything, as in `a4-*`.")
+        list[str] | None, about("Allowed machine types. `*` is a wildcard, as in `a4-*`.")
     ] = None
     allowed_zones: Annotated[
-        list[str] | None, about("The blueprint's and the pools' zones, such as `europe-*`.")
+        list[str] | None,
+        about("Allowed zones, for the blueprint and its pools, such as `europe-*`."),
     ] = None
-    allowed_capacity: Annotated[
-        list[CapacityType] | None, about("The ways that machines may be bought.")
-    ] = None
+    allowed_capacity: Annotated[list[CapacityType] | None, about("Allowed capacity types.")] = None
     max_accelerators: Annotated[
-        int | None, about("The most GPUs and TPU chips that one blueprint can reach.", ge=0)
+        int | None, about("The most GPUs and TPU chips that one blueprint may scale to.", ge=0)
     ] = None
-    required_labels: Annotated[list[str], about("Keys that `labels` must have a value for.")] = []
+    required_labels: Annotated[list[str], about("Labels that every blueprint must set.")] = []
     locked: Annotated[
         list[str] | dict[str, Any],
         about(
-            "Keys that stay as the libraries set them, or keys with the value that they must have."
+            "A list of keys that only libraries may set, or a mapping of keys to required values."
         ),
     ] = []
     schema_: Annotated[
         _Path | dict[str, Any] | None,
-        about("A JSON Schema that the final blueprint must meet, or its file.", alias="schema"),
+        about("A JSON Schema for the final blueprint, or the path to one.", alias="schema"),
     ] = None
 
 
@@ -59,16 +58,16 @@ class ProjectFile(Section):
         Annotated[dict[str, LibrarySpec], _BY_NAME],
         about("Libraries, by the name that `extends` uses.", max_length=100),
     ] = {}
-    policy: Annotated[PolicySpec | None, about("What blueprints may ask for.")] = None
+    policy: Annotated[PolicySpec | None, about("Limits on what blueprints may ask for.")] = None
 
 
 class Pin(Section):
     git: Annotated[_Url, about("The repository, without credentials.")]
-    ref: Annotated[_Ref, about("The ref as bpgen.yaml gives it.")]
+    ref: Annotated[_Ref, about("The ref, as written in bpgen.yaml.")]
     path: Annotated[_Path, about("The folder in the repository.")]
     commit: Annotated[
         Annotated[str, matching(r"[0-9a-f]{40}|[0-9a-f]{64}", "a commit's full hash")],
-        about("What the ref pointed at."),
+        about("The commit that the ref pointed to when it was pinned."),
     ]
     content: Annotated[
         Annotated[str, matching(r"sha256:[0-9a-f]{64}", "sha256: and 64 hexadecimal digits")],

@@ -22,46 +22,54 @@ def text(name: str) -> str:
 
 @cache
 def load(name: str) -> Schema:
-    """The shape of a whole file. A blueprint's stored schema also has a branch for partial ones."""
+    """The schema of a complete file. The stored blueprint schema has that under `else`."""
     schema: Schema = json.loads(text(name))
-    whole: Schema = schema.get("else", schema)
-    return whole
+    complete: Schema = schema.get("else", schema)
+    return complete
 
 
 def generate(model: type[BaseModel], title: str) -> Schema:
     schema = model.model_json_schema()
-    tidy = _tidy(schema, schema.pop("$defs", {}))
-    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": title, **tidy}
+    simplified = _simplify(schema, schema.pop("$defs", {}))
+    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": title, **simplified}
 
 
-def _tidy(schema: Schema, definitions: Schema) -> Schema:
+def _simplify(schema: Schema, definitions: Schema) -> Schema:
     """Inlines references and drops null branches, which editors would offer as completions."""
     schema = dict(schema)
     if "$ref" in schema:
-        return _tidy({**definitions[schema.pop("$ref").rpartition("/")[2]], **schema}, definitions)
+        return _simplify(
+            {**definitions[schema.pop("$ref").rpartition("/")[2]], **schema}, definitions
+        )
     if "anyOf" in schema:
-        tidied = [_tidy(b, definitions) for b in schema.pop("anyOf") if b != {"type": "null"}]
-        branches = [inner for branch in tidied for inner in branch.get("anyOf", [branch])]
-        return {**(branches[0] if len(branches) == 1 else {"anyOf": branches}), **_plain(schema)}
+        simplified = [
+            _simplify(b, definitions) for b in schema.pop("anyOf") if b != {"type": "null"}
+        ]
+        branches = [inner for branch in simplified for inner in branch.get("anyOf", [branch])]
+        return {
+            **(branches[0] if len(branches) == 1 else {"anyOf": branches}),
+            **_without_noise(schema),
+        }
     for key in ("items", "additionalProperties"):
         if isinstance(schema.get(key), dict):
-            schema[key] = _tidy(schema[key], definitions)
+            schema[key] = _simplify(schema[key], definitions)
     if "properties" in schema:
-        schema["properties"] = {k: _tidy(v, definitions) for k, v in schema["properties"].items()}
-    return _plain(schema)
+        schema["properties"] = {
+            k: _simplify(v, definitions) for k, v in schema["properties"].items()
+        }
+    return _without_noise(schema)
 
 
-def _plain(schema: Schema) -> Schema:
-    says_nothing = (
-        not isinstance(schema.get("default"), bool | int | str) or schema["default"] == ""
-    )
-    return {
-        k: v for k, v in schema.items() if k != "title" and not (k == "default" and says_nothing)
-    }
+def _without_noise(schema: Schema) -> Schema:
+    """Drops the title, and the default unless it is a boolean, an integer or non-empty text."""
+    default = schema.get("default")
+    keep_default = isinstance(default, bool | int | str) and default != ""
+    dropped = ("title",) if keep_default else ("title", "default")
+    return {key: value for key, value in schema.items() if key not in dropped}
 
 
 def branch_for(schema: Schema, value: object) -> Schema:
-    """Of the forms that a key takes, the one that `value` was meant as."""
+    """The `anyOf` branch that matches the type of `value`, or else the first."""
     wanted = "object" if isinstance(value, dict) else "array" if isinstance(value, list) else None
     branches: list[Schema] = schema.get("anyOf", [schema])
     for branch in branches:

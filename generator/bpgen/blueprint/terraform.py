@@ -37,8 +37,10 @@ class ModuleSpec(Section):
     inputs: Annotated[
         dict[str, Any], about("Its variables: literal values, or `{$output: NAME}` at any depth.")
     ] = {}
-    keep: Annotated[bool, about("Leave it, and all that it refers to, at teardown.")] = False
-    # A folder's files by path. They are read with the blueprint, as later stages read nothing.
+    keep: Annotated[bool, about("Keep this module, and everything it refers to, at teardown.")] = (
+        False
+    )
+    # A local module's files, by path. Read with the blueprint, because later stages do no I/O.
     files: SkipJsonSchema[Annotated[dict[str, bytes], Field(exclude=True, repr=False)]] = {}
 
     @property

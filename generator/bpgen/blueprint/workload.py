@@ -9,14 +9,20 @@ WorkloadType = Literal["pretraining", "fine-tuning", "inference", "hpc"]
 
 class Workload(Section):
     type: Annotated[WorkloadType, about("What the cluster is for.")]
-    model_size: Annotated[Parameters | None, about("The model's parameters, such as 70B.")] = None
+    model_size: Annotated[Parameters | None, about("The parameter count, such as 70B.")] = None
     architecture: Annotated[
-        Literal["dense", "moe"], about("A mixture of experts prefers a larger NVLink domain.")
+        Literal["dense", "moe"],
+        about("`moe` (mixture of experts) prefers machines with a larger NVLink domain."),
     ] = "dense"
     duration: Annotated[Seconds | None, about("How long it runs. Default: open-ended.")] = None
     interruptible: Annotated[bool, about("Whether it survives losing nodes without notice.")] = (
         False
     )
     accelerators: Annotated[
-        int | None, about("How many. Default: the fewest that hold the model.", ge=0, le=500_000)
+        int | None,
+        about(
+            "The number of GPUs or TPU chips. Default: the fewest that hold the model.",
+            ge=0,
+            le=500_000,
+        ),
     ] = None

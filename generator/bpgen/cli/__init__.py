@@ -24,7 +24,7 @@ class _Commands(click.Group):
         if args[0] == "render" and not ctx.resilient_parsing:
             from bpgen import cdk
 
-            cdk.warm_up()  # before the command's own imports, which take almost as long
+            cdk.warm_up()  # start CDKTF now, so that it loads during the command's own imports
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

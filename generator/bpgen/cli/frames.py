@@ -1,9 +1,9 @@
-"""Diagnostics as a compiler shows them: the source line, a caret, the cause and the fix."""
+"""Prints diagnostics like a compiler: the source line, a caret, the cause and the fix."""
 
-import unicodedata
 from collections.abc import Sequence
 
 import click
+from rich.cells import cell_len
 
 from bpgen.cli import console
 from bpgen.diagnostics import Diagnostic, Location
@@ -47,16 +47,10 @@ def _excerpt(place: Location, gutter: str, caption: str, colour: str) -> list[st
     )
     text = printable(place.excerpt[skipped : skipped + _MAX_COLUMNS]).rstrip()
     start = place.column - 1 - skipped
-    carets = "^" * max(1, _width(text[start : start + place.length]))
+    carets = "^" * max(1, cell_len(text[start : start + place.length]))
     marker = click.style(f"{carets} {printable(caption)}".rstrip(), fg=colour)
     return [
         *lines,
         f"{place.line:>{len(gutter)}} | {text}",
-        f"{gutter} | {' ' * _width(text[:start])}{marker}",
+        f"{gutter} | {' ' * cell_len(text[:start])}{marker}",
     ]
-
-
-def _width(text: str) -> int:
-    return sum(
-        2 if unicodedata.east_asian_width(c) in "WF" else not unicodedata.combining(c) for c in text
-    )

@@ -36,7 +36,7 @@ def blueprint_options(command: Command) -> Command:
         multiple=True,
         type=click.Path(path_type=Path),
         metavar="FILE",
-        help="Enforce this policy as well as that of bpgen.yaml. Repeatable.",
+        help="Enforce this policy as well as bpgen.yaml's. Repeatable.",
     )
     @functools.wraps(command)
     def with_options(
@@ -47,8 +47,8 @@ def blueprint_options(command: Command) -> Command:
     return with_options
 
 
-def sound_deployment(checked: pipeline.Checked) -> Deployment:
-    """Stops the command on errors. Warnings go to stderr, clear of the command's own report."""
+def require_deployment(checked: pipeline.Checked) -> Deployment:
+    """Stops the command on errors. Prints warnings to stderr, separate from the report."""
     if checked.deployment is None:
         raise BlueprintError(*checked.diagnostics)
     print_diagnostics(checked.diagnostics, err=True)

@@ -1,4 +1,4 @@
-"""What the two commands that ask Google share."""
+"""Shared by `preflight` and `topology`, the commands that call Google's APIs."""
 
 import click
 
@@ -10,7 +10,7 @@ timeout_option = click.option(
     default=20.0,
     show_default=True,
     metavar="SECONDS",
-    help="How long to wait for each of Google's answers.",
+    help="How long to wait for each API response.",
 )
 
 

@@ -1,4 +1,4 @@
-"""The options and the ending that `diff` and `review` share."""
+"""The options, output and exit code that `diff` and `review` share."""
 
 from collections.abc import Callable, Sequence
 

@@ -29,12 +29,12 @@ _PHRASES: dict[Kind, str] = {
     "default": "the default",
 }
 # Sections whose keys are the user's own names.
-_NAMED = (("pools",), ("storage",), ("terraform", "modules"))
+_NAMED_SECTIONS = (("pools",), ("storage",), ("terraform", "modules"))
 
 
 @dataclass(frozen=True)
-class Source:
-    """One place that gave a value."""
+class Assignment:
+    """One place where a key was given a value."""
 
     kind: Kind
     value: Any
@@ -56,12 +56,12 @@ class Source:
             "parameters": [parameter.to_json() for parameter in self.parameters],
         }
 
-    def lines(self, lead: str = "") -> Iterator[str]:
+    def lines(self, prefix: str = "") -> Iterator[str]:
         phrase = _PHRASES[self.kind] + (" at" if self.kind == "default" and self.at else "")
         place = "" if self.at is None else f" {self.at.file if self.kind == 'set' else self.at}"
-        is_named = self.library not in (None, BUILTIN)  # a built-in's file says as much
+        is_named = self.library not in (None, BUILTIN)  # a built-in's file name already says so
         commit = f", commit {self.commit}" if self.commit else ""
-        yield lead + phrase + place + (f" (library {self.library}{commit})" if is_named else "")
+        yield prefix + phrase + place + (f" (library {self.library}{commit})" if is_named else "")
         if self.at and self.kind != "advisor":
             yield f"  | {self.at.excerpt.strip()[:160]}"
         if self.reason:
@@ -73,9 +73,9 @@ class Source:
 @dataclass(frozen=True)
 class Origin:
     key: str
-    source: Source
-    overrode: tuple[Source, ...] = ()  # the latest first
-    parts: "tuple[Origin, ...]" = ()  # of a section: each value in it
+    source: Assignment
+    overrode: tuple[Assignment, ...] = ()  # the latest first
+    parts: "tuple[Origin, ...]" = ()  # for a section, the origin of each value in it
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -99,7 +99,7 @@ class Origin:
 
 
 def origin_of(checked: Checked, key: str) -> Origin:
-    """Raises `BpgenError` for a key that no blueprint has, or a pool that this one lacks."""
+    """Raises `BpgenError` for an unknown key, or for a pool, volume or module that is not there."""
     if checked.document is None:
         raise BlueprintError(*checked.diagnostics)
     try:
@@ -107,7 +107,7 @@ def origin_of(checked: Checked, key: str) -> Origin:
     except BadValueError as error:
         raise BpgenError(f"{quoted(key)} {error}; {error.fix}") from None
     if path[0] in HEADER_KEYS:
-        raise BpgenError(f"`{path[0]}` is used up in merging; ask about a key that it sets")
+        raise BpgenError(f"`{path[0]}` is removed by merging; ask about a key that it sets")
     return _Tracer(checked, checked.document).origin(path, schema)
 
 
@@ -128,17 +128,17 @@ class _Tracer:
         if choice := self.advice and self.advice.choice_at(path):
             at = self.document.locate(("workload",))
             value = value_at(self.stated, path) or value
-            return Origin(dotted(path), Source("advisor", value, at, reason=choice.reason))
+            return Origin(dotted(path), Assignment("advisor", value, at, reason=choice.reason))
         if null := self.removal(path):
             return Origin(dotted(path), self.source(null), tuple(self.history(null)))
         self.require_entry(path)
-        source = Source("default", value, reason=schema.get("description"))
+        source = Assignment("default", value, reason=schema.get("description"))
         return Origin(dotted(path), source, parts=parts)
 
     def written(self, path: KeyPath) -> Node | None:
         node, is_written = self.document.nearest(path)
         if not is_written and path[-2:] == ("capacity", "type") and isinstance(node.value, str):
-            return node  # the bare word
+            return node  # the short form, `capacity: spot`
         return node if is_written else None
 
     def parts(self, path: KeyPath, node: Node | None) -> tuple[Origin, ...]:
@@ -150,7 +150,7 @@ class _Tracer:
         return tuple(leaf for origin in inner for leaf in origin.parts or [origin])
 
     def removal(self, path: KeyPath) -> Node | None:
-        """The written null that took out this key, or a section above it."""
+        """The written null that removed this key, or a section above it."""
         node = self.document.merged
         for key in path:
             node = as_written(node, str(key))
@@ -159,36 +159,43 @@ class _Tracer:
         return None
 
     def require_entry(self, path: KeyPath) -> None:
-        for section in _NAMED:
+        for section in _NAMED_SECTIONS:
             if path[: len(section)] == section != path:
                 written = self.document.root.plain()
                 names = value_at(self.stated or written, section) or {}
                 if (name := path[len(section)]) not in names:
-                    there = f"there are: {', '.join(names)}" if names else "it is empty"
-                    raise BpgenError(f"`{dotted(section)}` has no {quoted(name)}; {there}")
+                    options = f"choose from: {', '.join(names)}" if names else "it is empty"
+                    raise BpgenError(f"`{dotted(section)}` has no {quoted(name)}; {options}")
 
-    def history(self, node: Node) -> Iterator[Source]:
+    def history(self, node: Node) -> Iterator[Assignment]:
         while old := node.overrode:
             yield self.source(node := old)
 
-    def source(self, node: Node, *, is_default: bool = False, depth: int = 0) -> Source:
+    def source(self, node: Node, *, is_default: bool = False, depth: int = 0) -> Assignment:
         ancestor = self.document.ancestors.get(node.at.file)
-        kind: Kind = "inherited" if ancestor else "set" if node.at.file == "--set" else "written"
-        kind = "parameter" if node.arguments else "default" if is_default else kind
-        # Parameters that feed each other through a long chain would branch without end.
+        kind: Kind
+        if node.arguments:
+            kind = "parameter"
+        elif is_default:
+            kind = "default"
+        elif ancestor:
+            kind = "inherited"
+        else:
+            kind = "set" if node.at.file == "--set" else "written"
+        # Limit depth and width: a long chain of parameters would expand exponentially.
         arguments = node.arguments[:10] if depth < 3 else ()
         parameters = tuple(self.parameter(argument, depth + 1) for argument in arguments)
         library, commit = (ancestor.library, ancestor.commit) if ancestor else (None, None)
-        return Source(kind, node.plain(), node.place, library, commit, parameters=parameters)
+        return Assignment(kind, node.plain(), node.place, library, commit, parameters=parameters)
 
     def parameter(self, argument: Argument, depth: int) -> Origin:
         history = [argument]
         while older := history[-1].overrode:
             history.append(older)
-        taken, *old = (
+        current, *old = (
             self.source(a.node, is_default=a.is_default, depth=depth) for a in history[:5]
         )
-        return Origin(f"with.{argument.name}", taken, tuple(old))
+        return Origin(f"with.{argument.name}", current, tuple(old))
 
 
 def _indented(lines: Iterator[str]) -> Iterator[str]:

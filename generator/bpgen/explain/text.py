@@ -1,4 +1,4 @@
-"""The report, laid out for a terminal."""
+"""Formats the `explain` report for a terminal."""
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +8,7 @@ from click import style
 
 from bpgen.explain.facts import in_bytes
 from bpgen.explain.report import ChoiceRow, PoolRow, Report
+from bpgen.table import table_lines
 from bpgen.wording import count, printable
 
 _PROSE_WIDTH = 100
@@ -15,7 +16,7 @@ _SOURCES = {"blueprint": "stated", "workload": "from the workload", "default": "
 
 
 def to_text(report: Report, columns: int) -> str:
-    """With colour codes, which `click.echo` drops where there is no terminal."""
+    """Includes colour codes, which `click.echo` strips unless the output is a terminal."""
     lines = [f"{style(report.name, bold=True)} in {report.project}, {report.zone}"]
     for title, parts in _sections(report, min(columns, _PROSE_WIDTH)):
         lines += ["", style(title, bold=True, underline=True), *parts]
@@ -99,8 +100,5 @@ def _totals(report: Report) -> str:
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Not rich's, which takes longer to import than the report takes to make."""
-    cells = [headings, *rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    first, *rest = (f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() for row in cells)
+    first, *rest = table_lines(headings, rows)
     return "\n".join([style(first, dim=True), *rest])

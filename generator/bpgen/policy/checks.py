@@ -1,4 +1,4 @@
-"""One deployment against one policy. These are not rules, so `waive` cannot reach them."""
+"""Checks one deployment against one policy. These are not rules, so `waive` does not apply."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,30 +9,30 @@ from typing import Any
 from bpgen.blueprint import schema as schemas
 from bpgen.blueprint.keys import expand, value_at
 from bpgen.blueprint.normalize import normalize
-from bpgen.blueprint.user_schema import BadSchemaError, in_words, show
+from bpgen.blueprint.user_schema import BadSchemaError, describe_schema, show
 from bpgen.deployment import Deployment
 from bpgen.deployment.resolved import resolved
 from bpgen.diagnostics import BlueprintError, Finding, KeyPath, Location, dotted
 from bpgen.policy.reading import LockedKey, Policy, bad_schema
 from bpgen.source import Document, Node
-from bpgen.source.libraries.limits import Clock
+from bpgen.source.libraries.limits import CpuLimit
 from bpgen.wording import join_or, quoted
 
-# What is wrong, and the policy's line that says so.
+# Each finding, with the line of the policy that it breaks.
 Breaches = Iterator[tuple[Finding, Location]]
 
 
-def judge(
+def check_policy(
     policy: Policy, deployment: Deployment, document: Document, inherited: Node | None
 ) -> Breaches:
-    """`inherited` is what the libraries say. Raises `BlueprintError` if the policy is at fault."""
-    case = _Case(policy, deployment, document, inherited)
+    """`inherited` is the libraries' merged content. Raises `BlueprintError` for a bad policy."""
+    context = _Context(policy, deployment, document, inherited)
     for check in (_allowed, _accelerators, _labels, _locked, _schema):
-        yield from check(case)
+        yield from check(context)
 
 
 @dataclass
-class _Case:
+class _Context:
     policy: Policy
     deployment: Deployment
     document: Document
@@ -55,98 +55,105 @@ class _Case:
         return self.policy.document.locate((key,), on_key=True)
 
 
-def _allowed(case: _Case) -> Breaches:
-    deployment, spec = case.deployment, case.policy.spec
+def _allowed(context: _Context) -> Breaches:
+    deployment = context.deployment
     pools = deployment.pools
     zones: list[tuple[KeyPath, str]] = [(("zone",), deployment.zone)]
     zones += [(pool.at("zone"), pool.zone) for pool in pools if pool.spec.zone]
     machines = [(pool.at("machine"), pool.machine.name) for pool in pools]
     capacity = [(pool.at("capacity"), pool.capacity.type) for pool in pools]
-    subjects: list[tuple[str, str, Sequence[str] | None, Sequence[tuple[KeyPath, str]]]] = [
-        ("machine", "allowed_machines", spec.allowed_machines, machines),
-        ("zone", "allowed_zones", spec.allowed_zones, zones),
-        ("capacity", "allowed_capacity", spec.allowed_capacity, capacity),
-    ]
-    for noun, key, allowed, values in subjects:
-        for path, value in values if allowed is not None else ():
-            if not any(fnmatchcase(value, pattern.strip().lower()) for pattern in allowed or ()):
-                message = f"policy does not allow the {noun} `{value}`"
-                fix = f"set `{dotted(path)}` to {join_or(allowed)}" if allowed else "it allows none"
-                yield Finding(f"policy-{noun}", path, message, fix), case.line(key)
+    yield from _allow_list(context, "policy-machine", "allowed_machines", "machine", machines)
+    yield from _allow_list(context, "policy-zone", "allowed_zones", "zone", zones)
+    yield from _allow_list(context, "policy-capacity", "allowed_capacity", "capacity", capacity)
 
 
-def _accelerators(case: _Case) -> Breaches:
-    """Counts what the pools can grow to, and the whole of each reservation that is bought."""
-    ceiling = case.policy.spec.max_accelerators
-    pools = [pool for pool in case.deployment.pools if pool.machine.accelerators]
+def _allow_list(
+    context: _Context, code: str, key: str, noun: str, values: Sequence[tuple[KeyPath, str]]
+) -> Breaches:
+    allowed: Sequence[str] | None = getattr(context.policy.spec, key)
+    if allowed is None:
+        return
+    for path, value in values:
+        if not any(fnmatchcase(value, pattern.strip().lower()) for pattern in allowed):
+            message = f"policy does not allow the {noun} `{value}`"
+            fix = f"set `{dotted(path)}` to {join_or(allowed)}" if allowed else f"`{key}` is empty"
+            yield Finding(code, path, message, fix), context.line(key)
+
+
+def _accelerators(context: _Context) -> Breaches:
+    """Counts each pool at its maximum size, and each requested reservation in full."""
+    limit = context.policy.spec.max_accelerators
+    pools = [pool for pool in context.deployment.pools if pool.machine.accelerators]
     used: dict[str, int] = {}
-    bought: dict[str, int] = {}
+    purchased: dict[str, int] = {}
     for pool in pools:
         reservation = pool.capacity.reservation
         key = reservation.id if reservation else pool.name
         used[key] = used.get(key, 0) + pool.max_accelerators
         if reservation and reservation.requested:
-            bought[key] = (reservation.total or 0) * pool.machine.accelerators
-    total = sum(max(number, bought.get(key, 0)) for key, number in used.items())
-    if ceiling is not None and total > ceiling:
+            purchased[key] = (reservation.total or 0) * pool.machine.accelerators
+    total = sum(max(number, purchased.get(key, 0)) for key, number in used.items())
+    if limit is not None and total > limit:
         largest = max(pools, key=lambda pool: pool.max_accelerators)
-        path, verb = largest.at_size, "can reach"
-        if sum(used.values()) <= ceiling:
+        path, verb = largest.at_size, "can scale to"
+        if sum(used.values()) <= limit:
             buyer = next(p for p in pools if (r := p.capacity.reservation) and r.requested)
             path, verb = buyer.at("capacity", "total"), "reserves"
-        message = f"this {verb} {total:,} accelerators, and policy allows {ceiling:,}"
-        finding = Finding("policy-accelerators", path, message, f"take out {total - ceiling:,}")
-        yield finding, case.line("max_accelerators")
+        message = f"this blueprint {verb} {total:,} accelerators, and policy allows {limit:,}"
+        finding = Finding("policy-accelerators", path, message, f"remove {total - limit:,}")
+        yield finding, context.line("max_accelerators")
 
 
-def _labels(case: _Case) -> Breaches:
-    for key in case.policy.spec.required_labels:
-        if not case.deployment.labels.get(key):
+def _labels(context: _Context) -> Breaches:
+    for key in context.policy.spec.required_labels:
+        if not context.deployment.labels.get(key):
             message, fix = f"policy requires the label `{key}`", f"add `labels: {{{key}: ...}}`"
             yield (
                 Finding("policy-label", ("labels", key), message, fix),
-                case.line("required_labels"),
+                context.line("required_labels"),
             )
 
 
-def _locked(case: _Case) -> Breaches:
-    for lock in case.policy.locked:
+def _locked(context: _Context) -> Breaches:
+    for lock in context.policy.locked:
         check = _locked_to_value if lock.value else _locked_to_libraries
-        for path, message, fix in check(case, lock):
+        for path, message, fix in check(context, lock):
             yield Finding("policy-locked", path, message, fix), lock.at
 
 
-def _locked_to_value(case: _Case, lock: LockedKey) -> Iterator[tuple[KeyPath, str, str]]:
+def _locked_to_value(context: _Context, lock: LockedKey) -> Iterator[tuple[KeyPath, str, str]]:
     wanted = lock.value and lock.value.plain()
     if lock.pattern[-1] == "capacity" and isinstance(wanted, str):
         wanted = {"type": wanted}
-    for path in expand(lock.pattern, case.final):
-        final, written = value_at(case.final, path), value_at(case.written, path)
-        # `48h` comes out as `2d`, so what was written counts as well.
-        if not _holds(final, wanted) and (written is None or not _holds(written, wanted)):
+    for path in expand(lock.pattern, context.final):
+        final, written = value_at(context.final, path), value_at(context.written, path)
+        # `48h` is normalized to `2d`, so compare the written value too.
+        if not _matches(final, wanted) and (written is None or not _matches(written, wanted)):
             found = "not set" if final is None else quoted(show(final))
             message = f"policy locks `{dotted(path)}` to {quoted(show(wanted))}, but it is {found}"
             yield path, message, "remove it" if wanted is None else "give it that value"
 
 
-def _holds(found: Any, wanted: Any) -> bool:
+def _matches(found: Any, wanted: Any) -> bool:
     if isinstance(wanted, dict) and wanted:
-        return all(_holds(value_at(found, (key,)), entry) for key, entry in wanted.items())
+        return all(_matches(value_at(found, (key,)), entry) for key, entry in wanted.items())
     return bool(found == wanted or (found is None and wanted in ([], {}, "")))
 
 
-def _locked_to_libraries(case: _Case, lock: LockedKey) -> Iterator[tuple[KeyPath, str, str]]:
-    base = case.base
-    for path in dict.fromkeys([*expand(lock.pattern, base), *expand(lock.pattern, case.written)]):
-        theirs, ours = value_at(base, path), value_at(case.written, path)
+def _locked_to_libraries(context: _Context, lock: LockedKey) -> Iterator[tuple[KeyPath, str, str]]:
+    base = context.base
+    for path in dict.fromkeys(
+        [*expand(lock.pattern, base), *expand(lock.pattern, context.written)]
+    ):
+        inherited, actual = value_at(base, path), value_at(context.written, path)
         default = lock.schema.get("default")
-        if (default if theirs is None else theirs) == (default if ours is None else ours):
+        if (default if inherited is None else inherited) == (default if actual is None else actual):
             continue
         message = f"policy locks `{dotted(path)}`"
-        if theirs is None:
+        if inherited is None:
             yield path, f"{message}, so only a library may set it", "remove it"
         else:
-            message += f" to the inherited {quoted(show(theirs))}"
+            message += f" to the inherited {quoted(show(inherited))}"
             yield path, message, "remove the line that changes it"
 
 
@@ -157,22 +164,24 @@ def _in_long_form(blueprint: Any) -> Any:
     return blueprint
 
 
-def _schema(case: _Case) -> Breaches:
-    schema, source = case.policy.schema, case.policy.schema_document
+def _schema(context: _Context) -> Breaches:
+    schema, source = context.policy.schema, context.policy.schema_document
     if schema is None or source is None:
         return
     try:
-        errors = schema.errors(case.final, Clock())
-    except BadSchemaError as fault:
-        raise BlueprintError(bad_schema(source, fault)) from None
+        errors = schema.errors(context.final, CpuLimit())
+    except BadSchemaError as schema_error:
+        raise BlueprintError(bad_schema(source, schema_error)) from None
     for error in errors:
         path, rule = tuple(error.absolute_path), error.schema
         cause = error.message
         if len(cause) > 200 or not isinstance(rule, dict):
             cause = f"it fails `{error.validator}`" if error.validator else "it is not allowed"
         subject = f"`{dotted(path)}`" if path else "the blueprint"
-        advice = rule.get("description") if isinstance(rule, dict) else None
-        takes = in_words(rule) if error.validator != "required" else ""
-        fix = advice or (f"it takes {takes}" if takes else "make it meet the schema")
+        description = rule.get("description") if isinstance(rule, dict) else None
+        expected = describe_schema(rule) if error.validator != "required" else ""
+        fix = description or (
+            f"expected {expected}" if expected else "change it to match the schema"
+        )
         finding = Finding("policy-schema", path, f"policy rejects {subject}: {cause}", fix)
         yield finding, source.locate(tuple(error.absolute_schema_path), on_key=True)

@@ -1,4 +1,4 @@
-"""A policy from bpgen.yaml or a file of its own. A mistake in one is an error, never a gap."""
+"""Reads a policy from bpgen.yaml or its own file. An invalid policy is an error, never skipped."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,10 +10,10 @@ from bpgen.blueprint.project import PolicySpec, ProjectFile
 from bpgen.blueprint.schema import Schema
 from bpgen.blueprint.user_schema import BadSchemaError, UserSchema
 from bpgen.diagnostics import BlueprintError, Diagnostic, KeyPath, Location
-from bpgen.project.settings import Settings, checked, read_masked
+from bpgen.project.settings import Settings, parse_settings, read_masked
 from bpgen.source import Document, Node, read
 from bpgen.source.libraries.chain import HEADER_KEYS
-from bpgen.source.libraries.limits import Clock
+from bpgen.source.libraries.limits import CpuLimit
 from bpgen.source.loading import beside
 from bpgen.source.merge import as_written, normalize_key
 from bpgen.units import BadValueError
@@ -23,7 +23,7 @@ from bpgen.wording import quoted
 class LockedKey(NamedTuple):
     pattern: KeyPath
     schema: Schema
-    value: Node | None  # none where it is locked to what the libraries say
+    value: Node | None  # None locks the key to its inherited value
     at: Location
 
 
@@ -37,15 +37,15 @@ class Policy:
 
 
 def read_policy(file: Path) -> Policy:
-    """The file holds a policy's keys, either bare or under `policy` as bpgen.yaml does."""
+    """The policy's keys can be at the top level, or under `policy` as in bpgen.yaml."""
     root = read_masked(file)
     if any(normalize_key(key) == "policy" for key in root.entries):
-        policy = policy_of(checked(file, root, ProjectFile, "project"))
+        policy = policy_of(parse_settings(file, root, ProjectFile, "project"))
     else:
-        settings = checked(file, root, PolicySpec, "policy")
+        settings = parse_settings(file, root, PolicySpec, "policy")
         policy = _policy(file, settings.model, settings.document.root, root)
     if policy is None or not policy.spec.model_fields_set - {"version"}:
-        message, fix = "this file holds no policy", "add a key such as `allowed_machines`"
+        message, fix = "this file contains no policy", "add a key such as `allowed_machines`"
         raise BlueprintError(Diagnostic("bad-policy", root.at, message, fix))
     return policy
 
@@ -58,7 +58,7 @@ def policy_of(project: Settings[ProjectFile]) -> Policy | None:
 
 
 def _policy(file: Path, spec: PolicySpec, node: Node, written: Node) -> Policy:
-    # As written, since nulls mean something in a schema and in a locked value.
+    # Use the nodes as written: parsing drops nulls, which matter in a schema and a locked value.
     locked = tuple(_locked_keys(node.child("locked"), as_written(written, "locked")))
     schema = as_written(written, "schema") if spec.schema_ is not None else None
     if isinstance(spec.schema_, str):
@@ -69,7 +69,7 @@ def _policy(file: Path, spec: PolicySpec, node: Node, written: Node) -> Policy:
         if not isinstance(schema.value, dict):
             raise BadSchemaError("is not a mapping", "write a JSON Schema")
         return Policy(
-            spec, Document(node), locked, UserSchema(schema.plain(), Clock()), Document(schema)
+            spec, Document(node), locked, UserSchema(schema.plain(), CpuLimit()), Document(schema)
         )
     except BadSchemaError as error:
         raise BlueprintError(bad_schema(Document(schema), error)) from None
@@ -91,7 +91,9 @@ def _locked_keys(section: Node | None, written: Node | None) -> list[LockedKey]:
         try:
             pattern, schema = parse_key(key)
             if pattern[0] in HEADER_KEYS:
-                raise BadValueError("is gone once files are merged", "lock the key that it sets")
+                raise BadValueError(
+                    "cannot be locked, because merging removes it", "lock the key that it sets"
+                )
         except BadValueError as error:
             message = f"{quoted(key)} {error}"
             problems.append(Diagnostic("bad-policy", at, message, error.fix, "policy.locked"))

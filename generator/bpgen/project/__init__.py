@@ -1,4 +1,4 @@
-"""A blueprint among other files: bpgen.yaml, its libraries and their pins, and what it extends."""
+"""A blueprint's project: bpgen.yaml, its libraries and their pins, and the inherited files."""
 
 from bpgen.project.assembly import Assembly, assemble
 from bpgen.project.workspace import Project, Workspace

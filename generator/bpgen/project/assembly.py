@@ -1,4 +1,4 @@
-"""A blueprint, all that it extends and its overrides, as one document."""
+"""Merges a blueprint, the files that it extends and its overrides into one document."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,19 +23,19 @@ Arguments = dict[str, Argument]
 @dataclass(frozen=True)
 class Assembly:
     document: Document
-    bodies: Mapping[Layer, Node]  # with their holes filled, in the order of merging
+    bodies: Mapping[Layer, Node]  # with templates rendered, in merge order
 
     def file_of(self, node: Node) -> File:
         """The file that a value was written in. An override counts as the blueprint's own."""
         written = next((a.node for a in node.given_arguments()), node)
-        if written.value != node.value:  # only a part of it was passed
+        if written.value != node.value:  # the argument was only part of the value
             written = node
         *ancestors, own = self.bodies
         return next((a.file for a in ancestors if a.file.label == written.at.file), own.file)
 
     @property
     def inherited(self) -> Node | None:
-        """What the project's libraries say or, if it extends none of them, what it inherits."""
+        """The merged files from the project's libraries or, if it uses none, all its ancestors."""
         *ancestors, _ = self.bodies
         named = [a for a in ancestors if a.file.library.name not in (None, BUILTIN)]
         counted = {each for layer in named for each in (layer, *layer.inherits)} or ancestors
@@ -53,21 +53,21 @@ def assemble(path: Path, overrides: Sequence[str], workspace: Workspace) -> Asse
 
     project = workspace.project(path.parent)
     layers = layers_of(File(OwnFiles(), path.as_posix()), root, project.library, workspace.reader)
-    bodies = _Filling(layers).bodies()
+    bodies = _TemplateFiller(layers).bodies()
     merged = merge_all([*bodies.values(), *(body for header, body in settings if not header)])
     merged = replace(merged, at=root.at, overrode=None)
     ancestors = {layer.file.label: layer.ancestor for layer in layers if layer.ancestor}
     return Assembly(Document(merged, ancestors, merged), bodies)
 
 
-class _Filling:
-    """Hands values from the blueprint down to its ancestors, filling each file on the way."""
+class _TemplateFiller:
+    """Passes `with` values from the blueprint to its ancestors, rendering each file's templates."""
 
     def __init__(self, layers: Sequence[Layer]) -> None:
         self.layers = layers
         self.budget = Budget()
-        self.declared = {layer: parameters_of(layer, self.budget.clock) for layer in layers}
-        self.offers: dict[Layer, Arguments] = {layer: {} for layer in layers}
+        self.declared = {layer: parameters_of(layer, self.budget.cpu_limit) for layer in layers}
+        self.incoming: dict[Layer, Arguments] = {layer: {} for layer in layers}
         self.problems: list[Diagnostic] = []
         self.misspelt: set[str] = set()
 
@@ -82,55 +82,59 @@ class _Filling:
                 self.problems += error.diagnostics
                 if any(problem.code == "too-large" for problem in error.diagnostics):
                     break
-                failed.update(layer.inherits)  # they would only miss the values that it passes on
+                failed.update(
+                    layer.inherits
+                )  # they would only report this file's values as missing
         if self.problems:
             raise BlueprintError(*self.problems)
         return dict(reversed(bodies.items()))
 
     def fill(self, layer: Layer) -> Node:
-        own, offered = self.declared[layer], self.offers[layer]
-        above = {name: p for a in layer.inherits for name, p in self.declared[a].items()}
+        own, received = self.declared[layer], self.incoming[layer]
+        inherited = {name: p for a in layer.inherits for name, p in self.declared[a].items()}
         written = mapping_in(layer, "with", "nodes: 16")
         for name in written:
-            if name not in above and name not in own and not templates.is_template(name):
-                self.unknown(layer, name, written[name], {**above, **own})
+            if name not in inherited and name not in own and not templates.is_template(name):
+                self.report_unknown(layer, name, written[name], {**inherited, **own})
 
-        # A file's `with` is for its ancestors, but a name that only the file has is for itself.
-        for_itself = {n: Argument(n, written[n]) for n in written if n in own and n not in above}
-        arguments = self.bind(own, for_itself | offered)
-        passed = {name: node for name, node in written.items() if name not in for_itself}
+        # `with` sets the ancestors' parameters, or the file's own if no ancestor has that name.
+        own_arguments = {
+            n: Argument(n, written[n]) for n in written if n in own and n not in inherited
+        }
+        arguments = self.bind(own, own_arguments | received)
+        passed = {name: node for name, node in written.items() if name not in own_arguments}
         body = layer.body
         if "parameters" in layer.header:
-            # What --set passes is data, even beside templates.
+            # Values from --set are never rendered as templates.
             section = Node({k: v for k, v in passed.items() if v.at.file == body.at.file}, body.at)
             filled = templates.fill(section, ("with",), arguments, self.budget, layer.related)
             passed = {k: v for k, v in passed.items() if k not in section.entries}
             passed |= filled.entries
             body = templates.fill(body, (), arguments, self.budget, layer.related)
 
-        onward = arguments | {name: Argument(name, node) for name, node in passed.items()}
-        for name, offer in offered.items():
-            if name not in own and not (offer.is_default and name in passed):
-                onward[name] = offer.over(onward.get(name))
+        outgoing = arguments | {name: Argument(name, node) for name, node in passed.items()}
+        for name, argument in received.items():
+            if name not in own and not (argument.is_default and name in passed):
+                outgoing[name] = argument.over(outgoing.get(name))
         for parent in layer.parents:
-            self.offer(self.offers[parent], onward)
+            self.pass_on(self.incoming[parent], outgoing)
         return body
 
     @staticmethod
-    def offer(offers: Arguments, more: Arguments) -> None:
-        """Where two files share an ancestor, the later has offered first, and wins."""
+    def pass_on(incoming: Arguments, more: Arguments) -> None:
+        """If two files share an ancestor, the later file is processed first, and its value wins."""
         for name, argument in more.items():
-            if name not in offers or (offers[name].is_default and not argument.is_default):
-                offers[name] = argument
+            if name not in incoming or (incoming[name].is_default and not argument.is_default):
+                incoming[name] = argument
 
-    def bind(self, parameters: Mapping[str, Parameter], offered: Arguments) -> Arguments:
+    def bind(self, parameters: Mapping[str, Parameter], received: Arguments) -> Arguments:
         arguments: Arguments = {}
         problems: list[Diagnostic] = []
         for name, parameter in parameters.items():
             try:
-                arguments[name] = parameter.bind(offered.get(name), self.budget)
+                arguments[name] = parameter.bind(received.get(name), self.budget)
             except BlueprintError as error:
-                if name in offered or name not in self.misspelt:
+                if name in received or name not in self.misspelt:
                     problems += error.diagnostics
                 if error.diagnostics[0].code == "too-large":
                     break
@@ -138,22 +142,24 @@ class _Filling:
             raise BlueprintError(*problems)
         return arguments
 
-    def unknown(self, layer: Layer, name: str, node: Node, known: Mapping[str, Parameter]) -> None:
+    def report_unknown(
+        self, layer: Layer, name: str, node: Node, known: Mapping[str, Parameter]
+    ) -> None:
         if len(self.problems) > 100:
             return
-        meant = closest(name, known)
+        suggestion = closest(name, known)
         related: Related = layer.related
-        if meant:
-            self.misspelt.add(meant)
-            fix = f"did you mean `{meant}`?"
-            related += (("declared here", known[meant].node.place),)
+        if suggestion:
+            self.misspelt.add(suggestion)
+            fix = f"did you mean `{suggestion}`?"
+            related += (("declared here", known[suggestion].node.place),)
         elif known:
             fix = f"use {join_and(f'`{each}`' for each in known)}, or set the key itself"
             sections = dict.fromkeys(p.layer.header["parameters"].place for p in known.values())
             related += tuple(("the parameters are here", place) for place in sections)
         else:
             fix = "nothing that this file extends has parameters; set the key itself"
-        message = f"no parameter is called {quoted(name)}"
+        message = f"unknown parameter {quoted(name)}"
         at, path = node.key_at or node.at, f"with.{name}"
         self.problems.append(
             Diagnostic("unknown-parameter", at, message, fix, path, related=related)

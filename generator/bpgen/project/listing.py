@@ -1,4 +1,4 @@
-"""What a library offers, for `bpgen lib list` and `lib show`."""
+"""Describes a library's bases and their parameters, for `bpgen lib list` and `lib show`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,13 +10,13 @@ from bpgen.source import Node, text
 from bpgen.source.discovery import PROJECT_FILE, is_blueprint_or_base
 from bpgen.source.libraries.chain import bases_in, layers_of, name_of
 from bpgen.source.libraries.library import File, Library
-from bpgen.source.libraries.limits import Clock
+from bpgen.source.libraries.limits import CpuLimit
 from bpgen.source.loading import Reader
 
 
 @dataclass(frozen=True)
 class Option:
-    """A parameter as a blueprint meets it, with any value that a file in between gives it."""
+    """A parameter with its effective default, which an intermediate file's `with` can change."""
 
     parameter: Parameter
     default: Node | None
@@ -59,21 +59,21 @@ def reference_to(file: File) -> str:
 def describe(file: File, project: Project, reader: Reader) -> Base:
     """Raises `BlueprintError`."""
     root = reader.parse(file.library.read(file.path, text.MAX_BYTES), file.label)
-    layers, clock = layers_of(file, root, project.library, reader), Clock()
+    layers, cpu_limit = layers_of(file, root, project.library, reader), CpuLimit()
     options: dict[str, Option] = {}
     for layer in layers:
         given = layer.header["with"].entries if "with" in layer.header else {}
         options |= {n: Option(o.parameter, given[n]) for n, o in options.items() if n in given}
-        for name, parameter in parameters_of(layer, clock).items():
+        for name, parameter in parameters_of(layer, cpu_limit).items():
             options[name] = Option(parameter, parameter.default.node if parameter.default else None)
-    about = layers[-1].body.child("description")
-    description = " ".join(str(about.value or "").split()) if about else ""
+    description_node = layers[-1].body.child("description")
+    description = " ".join(str(description_node.value or "").split()) if description_node else ""
     inherits = tuple(reference_to(layer.file) for layer in layers[:-1])
     return Base(reference_to(file), file, description, inherits, tuple(options.values()))
 
 
 def bases_of(library: Library, project: Project, reader: Reader) -> list[Base]:
-    """A file that is broken is listed with its problem."""
+    """Includes invalid files, each with its first error."""
     bases = []
     for path in bases_in(library):
         file, data = File(library, path), library.read(path, text.MAX_BYTES)

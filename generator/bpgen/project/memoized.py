@@ -1,4 +1,4 @@
-"""Work that many blueprints share."""
+"""Caches work that many blueprints share."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
@@ -9,7 +9,7 @@ Result = TypeVar("Result")
 
 
 class Memoized(Generic[Result]):
-    """Remembers each result, and each failure too: a fetch that timed out is not tried again."""
+    """Caches errors as well as results, so that a fetch that timed out is not tried again."""
 
     def __init__(self, function: Callable[[Any], Result]) -> None:
         self._function = function

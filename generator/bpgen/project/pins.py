@@ -9,8 +9,8 @@ from functools import cached_property
 from bpgen.blueprint.project import LockFile, Pin, ProjectFile
 from bpgen.diagnostics import BlueprintError
 from bpgen.project.memoized import Memoized
-from bpgen.project.settings import Settings, checked, read_masked
-from bpgen.source.libraries.library import LibraryError, Snapshot
+from bpgen.project.settings import Settings, parse_settings, read_masked
+from bpgen.source.libraries.library import GitLibrary, LibraryError
 from bpgen.source.libraries.secrets import without_credentials
 
 LOCK_FILE = "bpgen.lock"
@@ -25,7 +25,7 @@ class GitSource:
 
     @property
     def declared(self) -> dict[str, str]:
-        """What a pin must repeat to be a pin of this source."""
+        """The fields that must be the same in bpgen.yaml and in the pin."""
         return {"git": without_credentials(self.url), "ref": self.ref, "path": self.folder}
 
 
@@ -40,17 +40,17 @@ class Lock:
     def pins(self) -> Mapping[str, Pin]:
         if not self.file.exists():
             return {}
-        return checked(self.file, read_masked(self.file), LockFile, "lock").model.libraries
+        return parse_settings(self.file, read_masked(self.file), LockFile, "lock").model.libraries
 
     def forget_if_unreadable(self) -> None:
-        """For when every pin is about to be replaced, such as after a merge conflict."""
+        """Ignores an invalid lock, such as one with a merge conflict, before replacing all pins."""
         try:
             _ = self.pins
         except BlueprintError:
             self.pins = {}
 
     def complete(self) -> dict[str, Pin]:
-        """Pins what has no pin and checks the rest, which fills the cache. Moves nothing."""
+        """Adds missing pins, and verifies and caches the others. Never moves a pin."""
         for name in self.sources.keys() & self.pins.keys():
             self.library(name)
         return self.update(self.sources.keys() - self.pins.keys())
@@ -63,7 +63,7 @@ class Lock:
             self._write(pins)
         return pins
 
-    def _library(self, name: str) -> Snapshot:
+    def _library(self, name: str) -> GitLibrary:
         from bpgen.source.libraries import cache
 
         pin, update = self.pins.get(name), f"`bpgen lib update {name}`"
@@ -73,7 +73,9 @@ class Lock:
         for key, declared in self.sources[name].declared.items():
             if getattr(pin, key) != declared:
                 message = f"`{key}` is `{declared}`, but {self.file} pins `{getattr(pin, key)}`"
-                raise self._error("pin-mismatch", name, message, f"put it back, or run {update}")
+                raise self._error(
+                    "pin-mismatch", name, message, f"undo the change, or run {update}"
+                )
         files = cache.load(pin.commit, pin.path, pin.content)
         if files is None:
             commit, files = self._fetch(name, pin.commit)
@@ -83,7 +85,7 @@ class Lock:
                 )
                 fix = f"find out what changed the lock; restore it, or run {update}"
                 raise self._error("pin-mismatch", name, message, fix)
-        return Snapshot(name, pin.commit, files)
+        return GitLibrary(name, pin.commit, files)
 
     def _pin(self, name: str) -> Pin:
         from bpgen.source.libraries import cache

@@ -6,7 +6,6 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
-from bpgen.blueprint import schema as schemas
 from bpgen.blueprint.parse import parse
 from bpgen.diagnostics import BlueprintError, Diagnostic, Finding, KeyPath
 from bpgen.source import Document, Node, text, yaml
@@ -27,13 +26,13 @@ class Settings(Generic[Model]):
 
 
 def read_masked(file: Path) -> Node:
-    """Credentials are blotted out before parsing, so no message or excerpt can show one."""
+    """Masks credentials before parsing, so no message or excerpt can show one."""
     name = str(file)
     content = text.decode(text.read_bytes(file, name), name)
-    shown = masked(content)
-    root = yaml.parse(shown, name)
-    if shown != content:  # a policy's pattern can look like a URL with a secret
-        restored = _restored(root, yaml.parse(content, name)).entries
+    safe = masked(content)
+    root = yaml.parse(safe, name)
+    if safe != content:  # a policy's pattern can look like a URL with a secret
+        restored = _unmask(root, yaml.parse(content, name)).entries
         kept = {
             key: node for key, node in root.entries.items() if normalize_key(key) == "libraries"
         }
@@ -41,18 +40,18 @@ def read_masked(file: Path) -> Node:
     return replace(root, value={}) if root.value is None else root
 
 
-def _restored(shown: Node, real: Node) -> Node:
-    """The real values, at the places whose excerpts are masked."""
-    if isinstance(shown.value, dict) and isinstance(real.value, dict):
-        pairs = zip(shown.value.values(), real.value.items(), strict=False)
-        return replace(shown, value={key: _restored(old, new) for old, (key, new) in pairs})
-    if isinstance(shown.value, list) and isinstance(real.value, list):
-        return replace(shown, value=list(map(_restored, shown.value, real.value)))
-    return replace(shown, value=real.value, text=real.text)
+def _unmask(safe: Node, real: Node) -> Node:
+    """Puts the real values back, but keeps the locations, whose excerpts stay masked."""
+    if isinstance(safe.value, dict) and isinstance(real.value, dict):
+        pairs = zip(safe.value.values(), real.value.items(), strict=False)
+        return replace(safe, value={key: _unmask(old, new) for old, (key, new) in pairs})
+    if isinstance(safe.value, list) and isinstance(real.value, list):
+        return replace(safe, value=list(map(_unmask, safe.value, real.value)))
+    return replace(safe, value=real.value, text=real.text)
 
 
-def checked(file: Path, root: Node, model: type[Model], schema: str) -> Settings[Model]:
-    parsed = parse(Document(root, merged=root), model, schemas.load(schema))
+def parse_settings(file: Path, root: Node, model: type[Model], schema_name: str) -> Settings[Model]:
+    parsed = parse(Document(root, merged=root), model, schema_name)
     if parsed.findings or parsed.model is None:
         raise BlueprintError(*map(parsed.document.diagnose, parsed.findings))
     return Settings(file, parsed.model, parsed.document)

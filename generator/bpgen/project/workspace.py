@@ -1,4 +1,4 @@
-"""Projects, each read once however many blueprints it holds."""
+"""Finds and reads projects, each only once per run."""
 
 import os
 import posixpath
@@ -13,17 +13,17 @@ from bpgen.blueprint.project import LibrarySpec, ProjectFile
 from bpgen.diagnostics import BlueprintError, Diagnostic
 from bpgen.project import pins
 from bpgen.project.memoized import Memoized
-from bpgen.project.settings import Settings, checked, read_masked
+from bpgen.project.settings import Settings, parse_settings, read_masked
 from bpgen.source import read
 from bpgen.source.discovery import PROJECT_FILE, find_project_files
-from bpgen.source.libraries.library import BUILTIN, Folder, Library, LibraryError, builtin
+from bpgen.source.libraries.library import BUILTIN, FolderLibrary, Library, LibraryError, builtin
 from bpgen.source.loading import Reader, beside
 from bpgen.wording import closest, join_and
 
 
 @dataclass(frozen=True)
 class Project:
-    """A bpgen.yaml, or the lack of one."""
+    """A bpgen.yaml and its libraries. `Project()` stands for having no bpgen.yaml."""
 
     settings: Settings[ProjectFile] | None = None
     folders: Mapping[str, Path] = field(default_factory=dict)  # the libraries not in git
@@ -42,10 +42,10 @@ class Project:
             return self.lock.library(name)
         folder = self.folders[name]
         if self.settings and not os.path.isdir(folder):  # noqa: PTH112
-            at, fix = ("libraries", name, "path"), f"the path starts beside {PROJECT_FILE}"
+            at, fix = ("libraries", name, "path"), f"write the path relative to {PROJECT_FILE}"
             message = f"there is no folder {folder}"
             raise BlueprintError(self.settings.problem("bad-library", at, message, fix))
-        return Folder(name, folder)
+        return FolderLibrary(name, folder)
 
     def source_of(self, name: str) -> str:
         if self.lock and name in self.lock.sources:
@@ -54,24 +54,24 @@ class Project:
         return str(self.folders.get(name, "comes with bpgen"))
 
     def unknown(self, name: str) -> LibraryError:
-        meant = closest(name, [*self.names, BUILTIN])
-        if meant:
-            fix = f"did you mean `{meant}`?"
+        suggestion = closest(name, [*self.names, BUILTIN])
+        if suggestion:
+            fix = f"did you mean `{suggestion}`?"
         elif self.settings:
             fix = f"add it to `libraries` in {self.settings.file}"
             fix += f", which has {join_and(self.names)}" if self.names else ""
         else:
             fix = f"name it under `libraries` in a {PROJECT_FILE}, beside the blueprint or above it"
-        return LibraryError("unknown-library", f"no library is called `{name[:60]}`", fix)
+        return LibraryError("unknown-library", f"unknown library `{name[:60]}`", fix)
 
 
 class Workspace:
-    """What one run has read."""
+    """Caches the files and projects that one run has read."""
 
     def __init__(self) -> None:
         self.reader = Reader()
         self.settings = Memoized(
-            lambda file: checked(file, read_masked(file), ProjectFile, "project")
+            lambda file: parse_settings(file, read_masked(file), ProjectFile, "project")
         )
         self.project_files = Memoized(lambda folder: list(find_project_files(folder)))
         self._project = Memoized(lambda file: _project(self.settings(file)))
@@ -84,8 +84,8 @@ class Workspace:
             project, real = self.project(file.parent), Path(os.path.realpath(file))
             for folder in map(os.path.realpath, project.folders.values()):
                 assert project.settings is not None
-                holds_project = project.settings.file.resolve().is_relative_to(folder)
-                if real.is_relative_to(folder) and not holds_project:
+                contains_project = project.settings.file.resolve().is_relative_to(folder)
+                if real.is_relative_to(folder) and not contains_project:
                     return True
         return False
 
@@ -103,7 +103,7 @@ def _project(settings: Settings[ProjectFile]) -> Project:
 def _problem(settings: Settings[ProjectFile], name: str, spec: LibrarySpec) -> Diagnostic | None:
     at = ("libraries", name)
     if not spec.git and (spec.ref or not spec.path):
-        message = "`ref` means nothing without `git`" if spec.ref else "a library needs a source"
+        message = "`ref` needs `git`" if spec.ref else "a library needs a source"
         fix = "write `{git: URL, ref: TAG}`, or `{path: FOLDER}`"
         return settings.problem("bad-library", at, message, fix)
     if spec.git and _folder(spec).split("/")[0] == "..":
@@ -120,6 +120,6 @@ def _source(settings: Settings[ProjectFile], name: str, spec: LibrarySpec) -> pi
     source = pins.GitSource(spec.git or "", spec.ref or "HEAD", _folder(spec))
     if "*" not in source.url:
         return source
-    # Only git gets to see what was blotted out.
+    # The URL has masked credentials. Read the real one, which only git is given.
     unmasked = normalize(read(settings.file), schemas.load("project"))
     return replace(source, url=unmasked.plain()["libraries"][name]["git"])

@@ -1,4 +1,4 @@
-"""A first blueprint from a few answers: `bpgen init`."""
+"""Writes a first blueprint from a few answers, for `bpgen init`."""
 
 import tempfile
 from pathlib import Path
@@ -8,11 +8,11 @@ from bpgen.blueprint import schema
 from bpgen.diagnostics import Diagnostic, dotted
 from bpgen.scaffold.starter import KEYS, SCHEMA_FILE, Answers, starter
 
-__all__ = ["KEYS", "Answers", "create", "mistakes"]
+__all__ = ["KEYS", "Answers", "create", "find_errors"]
 
 
-def mistakes(answers: Answers) -> list[tuple[str | None, Diagnostic]]:
-    """The errors that these answers lead to, each with the answer that it is about, if any."""
+def find_errors(answers: Answers) -> list[tuple[str | None, Diagnostic]]:
+    """Checks a draft blueprint. Returns each error with the key of its answer, if it has one."""
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder) / "draft.yaml"
         draft.write_text(starter(answers), encoding="utf-8")
@@ -22,7 +22,7 @@ def mistakes(answers: Answers) -> list[tuple[str | None, Diagnostic]]:
 
 
 def create(path: Path, answers: Answers) -> None:
-    """Writes the blueprint and the schema that it points editors to. Never replaces a blueprint."""
+    """Writes the blueprint, and the schema for editors beside it. Never overwrites a blueprint."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8", newline="\n") as file:
         file.write(starter(answers))

@@ -1,4 +1,4 @@
-"""Which questions are still worth asking."""
+"""The questions that `bpgen init` asks, and their order."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,28 +7,28 @@ from bpgen import catalog
 from bpgen.scaffold.starter import Answers
 
 
-class Question(NamedTuple):
-    words: str
-    default: str | None = None  # none where an answer is needed; "" where it may be left out
+class Prompt(NamedTuple):
+    text: str
+    default: str | None = None  # None if an answer is required; "" if it is optional
 
 
-QUESTIONS = {
-    "name": Question("Name of the deployment"),
-    "project": Question("Google Cloud project ID"),
-    "workload": Question("Workload (pretraining, fine-tuning, inference or hpc)"),
-    "model_size": Question("Model size in parameters, such as 70B"),
-    "accelerators": Question("Accelerators (Enter for the fewest that will do)", ""),
-    "duration": Question("How long it runs, such as 3d (Enter for open-ended)", ""),
-    "interruptible": Question("Can it be interrupted without notice (yes or no)", "no"),
-    "topology": Question("Shape of the TPU slice, such as 4x4"),
-    "nodes": Question("Nodes"),
-    "capacity": Question("Capacity, such as spot, flex-start or reservation"),
-    "zone": Question("Zone, such as us-central1-b"),
+PROMPTS = {
+    "name": Prompt("Name of the deployment"),
+    "project": Prompt("Google Cloud project ID"),
+    "workload": Prompt("Workload (pretraining, fine-tuning, inference or hpc)"),
+    "model_size": Prompt("Model size in parameters, such as 70B"),
+    "accelerators": Prompt("Accelerators (Enter for the fewest that hold the model)", ""),
+    "duration": Prompt("How long it runs, such as 3d (Enter for open-ended)", ""),
+    "interruptible": Prompt("Can it be interrupted without notice (yes or no)", "no"),
+    "topology": Prompt("Shape of the TPU slice, such as 4x4"),
+    "nodes": Prompt("Nodes"),
+    "capacity": Prompt("Capacity, such as spot, flex-start or reservation"),
+    "zone": Prompt("Zone, such as us-central1-b"),
 }
 
 
 def open_questions(answers: Answers) -> Iterator[str]:
-    """Reads `answers` afresh after each question. Flags that say enough leave nothing to ask."""
+    """The unanswered keys. Lazy, because each new answer changes which questions come next."""
     return (key for key in _needed(answers) if key not in answers)
 
 
@@ -37,12 +37,13 @@ def _needed(answers: Answers) -> Iterator[str]:
     if "machine" in answers and "workload" not in answers:
         if machine := catalog.find(answers["machine"].lower()):
             yield "topology" if len(machine.topologies) > 1 else "nodes"
-            yield from ["capacity"] * ("on-demand" not in machine.sold_as)
+            if "on-demand" not in machine.sold_as:
+                yield "capacity"
     else:
-        in_full = "workload" not in answers
+        ask_optional = "workload" not in answers
         yield "workload"
         if answers["workload"].lower() != "hpc" and "accelerators" not in answers:
             yield "model_size"
-        if in_full:
+        if ask_optional:
             yield from ("accelerators", "duration", "interruptible")
     yield "zone"

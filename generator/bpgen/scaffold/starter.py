@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 
 from bpgen.diagnostics import KeyPath
 
-# Beside the blueprint, since an editor may have neither a checkout nor a network. The dot keeps
-# it from being taken for a blueprint when a folder is searched.
+# Written beside the blueprint, so that editors find it offline. It is hidden so that a folder
+# search does not mistake it for a blueprint.
 SCHEMA_FILE = ".bpgen.schema.json"
 
 # Each answer's key and comment, in the order that they are written.
@@ -19,7 +19,7 @@ KEYS: Mapping[str, tuple[KeyPath, str]] = {
     "workload": (("workload", "type"), "pretraining, fine-tuning, inference or hpc"),
     "model_size": (("workload", "model_size"), "parameters"),
     "architecture": (("workload", "architecture"), "dense, or moe for a mixture of experts"),
-    "accelerators": (("workload", "accelerators"), "without this, the fewest that will do"),
+    "accelerators": (("workload", "accelerators"), "default: the fewest that hold the model"),
     "duration": (("workload", "duration"), "up to 7d is flex-start, up to 90d calendar mode"),
     "interruptible": (("workload", "interruptible"), "allows spot"),
     "machine": (("pools", "main", "machine"), "`bpgen machines` lists them"),
@@ -37,7 +37,7 @@ def starter(answers: Answers) -> str:
     if "workload" in answers:
         lines += [
             "",
-            "# `bpgen explain` shows what bpgen chose from this. Whatever you state wins.",
+            "# `bpgen explain` shows what bpgen chose. Any key that you set overrides it.",
         ]
     if not any(KEYS[key][0][0] == "pools" for key in answers):
         lines += ["# pools:", "#   main: {nodes: 4, capacity: {type: reservation, name: YOURS}}"]
@@ -53,7 +53,8 @@ def _body(answers: Answers) -> Iterator[str]:
         for depth in range(1, len(path)):
             if path[:depth] not in opened:
                 opened.add(path[:depth])
-                yield from [""] * (depth == 1)
+                if depth == 1:
+                    yield ""
                 yield f"{'  ' * (depth - 1)}{path[depth - 1]}:"
         line = f"{'  ' * (len(path) - 1)}{path[-1]}: {_scalar(answers[key])}"
         yield f"{line:<{_COMMENT_COLUMN}} # {comment}" if comment else line

@@ -1,4 +1,4 @@
-"""Files in, one document out that remembers where each value came from."""
+"""Reads files into one document that records where each value came from."""
 
 from bpgen.source.document import Document, Node
 from bpgen.source.loading import read

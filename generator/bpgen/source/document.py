@@ -1,4 +1,4 @@
-"""A parsed file whose every value knows its place."""
+"""A parsed file, with the location of every value."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,11 +15,11 @@ class Node:
     value: Value
     at: Location
     key_at: Location | None = None
-    # A scalar as typed. YAML reads `1.30` as 1.3 and `0123` as 123; text fields want the original.
-    # It is "" for a key with nothing after it, which tells an empty section from a written null.
+    # A scalar as written. YAML reads `1.30` as 1.3 and `0123` as 123, but text keys need the
+    # original. "" means that the key has no value, as opposed to an explicit null.
     text: str | None = None
     overrode: "Node | None" = None
-    # The parameters that went into it, if `at` is a template.
+    # The parameter values that it uses, if it came from a template.
     arguments: "tuple[Argument, ...]" = ()
 
     @property
@@ -28,7 +28,7 @@ class Node:
 
     @property
     def place(self) -> Location:
-        """The best place to point at: a section is known by its key."""
+        """Where a message should point: at a section's key, or at a scalar's value."""
         is_section = self.is_blank or isinstance(self.value, dict | list)
         return self.key_at if self.key_at and is_section else self.at
 
@@ -51,26 +51,26 @@ class Node:
         return None
 
     def walk(self) -> "Iterator[Node]":
-        waiting = [self]
-        while waiting:
-            yield (node := waiting.pop())
-            waiting += node.value if isinstance(node.value, list) else node.entries.values()
+        pending = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending += node.value if isinstance(node.value, list) else node.entries.values()
 
     def given_arguments(self) -> "list[Argument]":
-        """The `with` values behind this one, from the blueprint's own inwards."""
+        """The `with` values that this node was computed from, the blueprint's own first."""
         found: dict[int, Argument] = {}
-        waiting = list(self.arguments)
-        for argument in waiting:
+        pending = list(self.arguments)
+        for argument in pending:
             if id(argument) not in found:
                 found[id(argument)] = argument
-                waiting += argument.node.arguments
+                pending += argument.node.arguments
         passed = [a for a in reversed(found.values()) if not a.is_default]
         return sorted(passed, key=lambda argument: bool(argument.node.arguments))
 
 
 @dataclass(frozen=True, slots=True)
 class Argument:
-    """The value that a parameter took."""
+    """A parameter's value."""
 
     name: str
     node: Node
@@ -78,7 +78,7 @@ class Argument:
     overrode: "Argument | None" = None
 
     def over(self, older: "Argument | None") -> "Argument":
-        """This value, with `older` at the far end of what it overrode."""
+        """A copy with `older` added to the end of its chain of overridden values."""
         return replace(self, overrode=self.overrode.over(older) if self.overrode else older)
 
 
@@ -94,8 +94,8 @@ class Ancestor(NamedTuple):
 @dataclass(frozen=True)
 class Document:
     root: Node
-    ancestors: Mapping[str, Ancestor] = field(default_factory=dict)  # by the file in a Location
-    # As merged, with the nulls that removed keys, which checking later takes out of `root`.
+    ancestors: Mapping[str, Ancestor] = field(default_factory=dict)  # keyed by `Location.file`
+    # The tree straight after merging. It keeps the explicit nulls that parsing drops from `root`.
     merged: Node | None = None
 
     def nearest(self, path: KeyPath) -> tuple[Node, bool]:
@@ -112,7 +112,7 @@ class Document:
         return self.trace(path, on_key=on_key)[0]
 
     def trace(self, path: KeyPath, *, on_key: bool = False) -> tuple[Location, Related]:
-        """The line to change, then the other files' lines that had a part in the value."""
+        """The location to edit, and the locations in other files that contributed to the value."""
         node, is_written = self.nearest(path)
         place = node.key_at if on_key and node.key_at else node.place
         if given := node.given_arguments():
@@ -123,7 +123,7 @@ class Document:
         old = node.overrode if is_written else None
         if old and old.at.file in self.ancestors:
             is_merged = isinstance(old.value, dict) and isinstance(node.value, dict)
-            return place, (("laid over this" if is_merged else "overrides this", old.place),)
+            return place, (("merged with this" if is_merged else "overrides this", old.place),)
         return place, ()
 
     def diagnose(self, finding: Finding) -> Diagnostic:

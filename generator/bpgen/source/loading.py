@@ -1,4 +1,4 @@
-"""One file as positioned nodes."""
+"""Reads one file into nodes with locations."""
 
 import os
 from pathlib import Path
@@ -16,10 +16,10 @@ def read(path: Path) -> Node:
 
 
 def beside(file: Path, relative: str) -> Path:
-    """What `relative` means when written in `file`, as short as symbolic links allow."""
+    """Resolves a path written in `file`. Collapses `..`, unless a symlink makes that wrong."""
     joined = (file.resolve() if file.is_symlink() else file).parent / relative
-    tidy = Path(os.path.normpath(joined))
-    return tidy if os.path.realpath(tidy) == os.path.realpath(joined) else joined
+    normalized = Path(os.path.normpath(joined))
+    return normalized if os.path.realpath(normalized) == os.path.realpath(joined) else joined
 
 
 class Reader:

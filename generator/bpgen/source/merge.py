@@ -1,4 +1,4 @@
-"""Lays one document over another, keeping what each value overrode."""
+"""Merges one document into another, recording what each value overrode."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,19 +6,20 @@ from dataclasses import replace
 
 from bpgen.source.document import Node
 
-Shape = tuple[str, ...]  # a key path, folded, with "*" for each name
+KeyPattern = tuple[str, ...]  # a normalized key path, with "*" for each user-chosen name
 
-# Keys that say one thing in different ways, so that a later way replaces an earlier one.
-_WAYS: Mapping[Shape, tuple[set[str], ...]] = {
+# Alternative ways to set one thing. Setting one in a later file removes the others.
+_ALTERNATIVES: Mapping[KeyPattern, tuple[set[str], ...]] = {
     ("pools", "*"): ({"nodes"}, {"accelerators"}, {"min_nodes", "max_nodes"}, {"slices"}),
     ("pools", "*", "image"): ({"family"}, {"name"}),
 }
 _CAPACITY = ("pools", "*", "capacity")
-# The objects whose `type` decides what their other keys mean. Elsewhere it is any other word.
-_TYPED = {("workload",), ("storage", "*"), _CAPACITY, ("pools", "*", "bootdisk")}
-# Where keys are the user's own words, so that `a-b` and `a_b` differ: at one level, or at all.
-_NAMED = {("pools",), ("storage",), ("pools", "*", "labels"), ("terraform", "modules")}
-_DATA = {
+# Sections whose `type` decides what the other keys mean. Changing it replaces the whole section.
+_TYPED_SECTIONS = {("workload",), ("storage", "*"), _CAPACITY, ("pools", "*", "bootdisk")}
+# Sections whose direct keys the user chooses, so `a-b` and `a_b` are different keys.
+_NAMED_SECTIONS = {("pools",), ("storage",), ("pools", "*", "labels"), ("terraform", "modules")}
+# The same, at every depth.
+_FREEFORM_SECTIONS = {
     ("labels",),
     ("waive",),
     ("with",),
@@ -27,38 +28,45 @@ _DATA = {
 }
 
 
-def merge(base: Node, over: Node, shape: Shape = ()) -> Node:
+def merge(base: Node, override: Node, pattern: KeyPattern = ()) -> Node:
     """Maps merge; lists and scalars replace; a written null removes; an empty key does nothing."""
-    if over.is_blank:
+    if override.is_blank:
         return base
-    if shape == _CAPACITY and any(isinstance(node.value, dict) for node in (base, over)):
-        base, over = _long_form(base), _long_form(over)
-    if not isinstance(base.value, dict) or not isinstance(over.value, dict):
-        return _replacing(base, over)
-    if shape in _TYPED and _changes_type(base, over):
-        return _replacing(base, over)
+    if pattern == _CAPACITY and any(isinstance(node.value, dict) for node in (base, override)):
+        base, override = _long_form(base), _long_form(override)
+    if not isinstance(base.value, dict) or not isinstance(override.value, dict):
+        return _replacing(base, override)
+    if pattern in _TYPED_SECTIONS and _changes_type(base, override):
+        return _replacing(base, override)
 
     merged = dict(base.value)
-    given = {normalize_key(key) for key, node in over.value.items() if node.value is not None}
-    ways = [set(map(normalize_key, way)) for way in _WAYS.get(shape, ())]
-    chosen = {key for way in ways if way & given for key in way}
-    stale = set().union(*ways) - chosen if chosen else set()
-    dropped = [merged.pop(key) for key in base.value if stale and normalize_key(key) in stale]
-    has_names = any(shape[: len(named)] == named for named in _DATA) or shape in _NAMED
-    spellings = (
-        {} if has_names else {normalize_key(key): key for key in merged if key not in over.value}
+    given = {normalize_key(key) for key, node in override.value.items() if node.value is not None}
+    alternatives = [set(map(normalize_key, keys)) for keys in _ALTERNATIVES.get(pattern, ())]
+    chosen = {key for keys in alternatives if keys & given for key in keys}
+    superseded = set().union(*alternatives) - chosen if chosen else set()
+    dropped = [
+        merged.pop(key) for key in base.value if superseded and normalize_key(key) in superseded
+    ]
+    has_user_keys = (
+        any(pattern[: len(named)] == named for named in _FREEFORM_SECTIONS)
+        or pattern in _NAMED_SECTIONS
     )
-    for written, node in over.value.items():
+    spellings = (
+        {}
+        if has_user_keys
+        else {normalize_key(key): key for key in merged if key not in override.value}
+    )
+    for written, node in override.value.items():
         key = written if written in merged else spellings.pop(normalize_key(written), written)
         if key in merged:
             merged[key] = merge(
-                merged[key], node, (*shape, "*" if has_names else normalize_key(key))
+                merged[key], node, (*pattern, "*" if has_user_keys else normalize_key(key))
             )
         else:
             merged[key] = (
                 _replacing(dropped[-1], node) if dropped and normalize_key(key) in chosen else node
             )
-    return replace(over, value=merged, overrode=base)
+    return replace(override, value=merged, overrode=base)
 
 
 def merge_all(layers: Iterable[Node]) -> Node:
@@ -69,7 +77,7 @@ def merge_all(layers: Iterable[Node]) -> Node:
 
 
 def normalize_key(word: str) -> str:
-    """A keyword without the differences of case and separators that bpgen forgives."""
+    """Lower-cases a keyword and drops its separators, so that any spelling of it compares equal."""
     return re.sub(r"[-_\s]", "", word).lower()
 
 
@@ -82,12 +90,12 @@ def as_written(section: Node | None, key: str) -> Node | None:
     )
 
 
-def _replacing(base: Node, over: Node) -> Node:
-    value = over.value
+def _replacing(base: Node, override: Node) -> Node:
+    value = override.value
     if isinstance(value, dict):
         old = base.entries
         value = {k: _replacing(old[k], v) if k in old else v for k, v in value.items()}
-    return replace(over, value=value, overrode=None if base.is_blank else base)
+    return replace(override, value=value, overrode=None if base.is_blank else base)
 
 
 def _long_form(capacity: Node) -> Node:
@@ -96,6 +104,6 @@ def _long_form(capacity: Node) -> Node:
     return replace(capacity, value={"type": capacity}, text=None)
 
 
-def _changes_type(base: Node, over: Node) -> bool:
-    types = [node.child("type") for node in (base, over)]
+def _changes_type(base: Node, override: Node) -> bool:
+    types = [node.child("type") for node in (base, override)]
     return len({normalize_key(t.value) for t in types if t and isinstance(t.value, str)}) == 2

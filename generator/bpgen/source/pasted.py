@@ -1,4 +1,4 @@
-"""Undoes what web pages, chat and editors do to YAML, without touching the text inside it.
+"""Cleans pasted YAML: tabs, no-break spaces, curly quotes and Markdown code fences.
 
 Lines keep their numbers. Quoted strings and the bodies of `|` and `>` blocks stay as they are.
 """
@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 from bpgen.diagnostics import BlueprintError, Diagnostic, Location
 
-_WIDE = "\u00a0\u2007\u2009\u202f\u3000"  # spaces that are not the space
+_NO_BREAK = "\u00a0\u2007\u2009\u202f\u3000"  # no-break spaces, and other Unicode spaces
 _INVISIBLE = "\u200b\u2060\ufeff"
-_BLANK = f" \t{_WIDE}"
-_SUSPECT = re.compile(f"[\t{_WIDE}{_INVISIBLE}\u2018\u201c\u201e]|```")
+_BLANK = f" \t{_NO_BREAK}"
+_NEEDS_CLEANING = re.compile(f"[\t{_NO_BREAK}{_INVISIBLE}\u2018\u201c\u201e]|```")
 _FENCE = re.compile(r"```[\w-]*\s*")
 _OPENS_BLOCK = re.compile(r"[^#]*?[:-]\s+(?:&\S+\s+)?[|>][-+0-9]{0,2}\s*(?:#.*)?")
 _TOKEN = re.compile(
@@ -26,8 +26,8 @@ _TOKEN = re.compile(
 )
 
 
-def tidy(text: str, name: str) -> str:
-    if not _SUSPECT.search(text):
+def clean_pasted(text: str, name: str) -> str:
+    if not _NEEDS_CLEANING.search(text):
         return text
     lines = text.split("\n")
     pieces: list[str] = []
@@ -38,17 +38,19 @@ def tidy(text: str, name: str) -> str:
             indent = _indent(line)
             if indent and line.strip() and not line.lstrip().startswith("#"):
                 indents.setdefault("tab" if indent[0] == "\t" else "space", number)
-            structure.append("" if _FENCE.fullmatch(line) else _respace(line, indent))
+            structure.append("" if _FENCE.fullmatch(line) else _indent_with_spaces(line, indent))
             continue
         if structure:
-            pieces.append(_TOKEN.sub(_mend, "\n".join(structure)))
+            pieces.append(_TOKEN.sub(_fix_token, "\n".join(structure)))
             structure = []
         pieces.append(_block_line(line, block_indent, Location(name, number, excerpt=line)))
     if len(indents) > 1 and not text.lstrip().startswith("{"):
         at = Location(name, indents["tab"], excerpt=lines[indents["tab"] - 1])
         message = f"this line is indented with a tab, but line {indents['space']} with spaces"
         raise BlueprintError(Diagnostic("mixed-indentation", at, message, "indent with spaces"))
-    return "\n".join([*pieces, _TOKEN.sub(_mend, "\n".join(structure))] if structure else pieces)
+    return "\n".join(
+        [*pieces, _TOKEN.sub(_fix_token, "\n".join(structure))] if structure else pieces
+    )
 
 
 def _with_block_indents(lines: list[str]) -> Iterator[tuple[str, str | None]]:
@@ -74,20 +76,20 @@ def _depth(indent: str) -> int:
     return len(indent) + indent.count("\t")
 
 
-def _respace(line: str, indent: str) -> str:
+def _indent_with_spaces(line: str, indent: str) -> str:
     return " " * _depth(indent) + line[len(indent) :]
 
 
 def _block_line(line: str, indent: str, at: Location) -> str:
     if not indent or not line.startswith(indent):
         return line if line.strip() else ""
-    if set(indent) & set(_WIDE) and set(line[len(indent) :]) & set(_WIDE):
-        message = "this text has no-break spaces, and bpgen cannot tell which of them are meant"
+    if set(indent) & set(_NO_BREAK) and set(line[len(indent) :]) & set(_NO_BREAK):
+        message = "this text has no-break spaces, and bpgen cannot tell which are intended"
         raise BlueprintError(Diagnostic("no-break-space", at, message, "retype them as spaces"))
-    return _respace(line, indent)
+    return _indent_with_spaces(line, indent)
 
 
-def _mend(match: re.Match[str]) -> str:
+def _fix_token(match: re.Match[str]) -> str:
     if match["curly"] is not None:
         return "'" + match["curly"].replace("'", "''") + "'"
     if match["gap"]:

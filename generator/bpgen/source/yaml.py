@@ -1,4 +1,4 @@
-"""YAML or JSON text to positioned nodes."""
+"""Parses YAML or JSON text into nodes with locations."""
 
 import re
 from dataclasses import replace
@@ -10,10 +10,10 @@ from ruamel.yaml.error import YAMLError
 
 from bpgen.diagnostics import BlueprintError, Diagnostic, Location
 from bpgen.source.document import Node, Value
-from bpgen.source.pasted import tidy
+from bpgen.source.pasted import clean_pasted
 
 MAX_DEPTH = 40
-# Both after aliases are expanded.
+# These two limits apply after aliases are expanded.
 MAX_VALUES = 50_000
 MAX_CHARACTERS = 16 * 1024 * 1024
 
@@ -29,19 +29,19 @@ def parse(text: str, name: str) -> Node:
 
 
 class _TooLargeError(Exception):
-    """Carries the mark where a limit was passed."""
+    """Its argument is the ruamel mark at which a limit was exceeded."""
 
 
 class _BoundedComposer(Composer):
-    """Gives up as soon as a limit is passed, where ruamel would first read the whole file."""
+    """Stops as soon as a limit is exceeded. ruamel alone would read the whole file first."""
 
-    composed = nesting = 0
+    node_count = nesting = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         self.warn_double_anchors = False
-        self.composed += 1
+        self.node_count += 1
         self.nesting += 1
-        if self.composed > MAX_VALUES or self.nesting > MAX_DEPTH:
+        if self.node_count > MAX_VALUES or self.nesting > MAX_DEPTH:
             raise _TooLargeError(self.parser.peek_event().start_mark)
         node = super().compose_node(parent, index)
         self.nesting -= 1
@@ -51,9 +51,9 @@ class _BoundedComposer(Composer):
 class _Parser:
     def __init__(self, text: str, name: str) -> None:
         self.name = name
-        self.text = tidy(text, name)
-        self.typed_lines = text.split("\n")
-        self.tidy_lines = self.text.split("\n")
+        self.text = clean_pasted(text, name)
+        self.original_lines = text.split("\n")
+        self.cleaned_lines = self.text.split("\n")
         self.values = self.characters = 0
         self.problems: list[Diagnostic] = []
 
@@ -77,9 +77,9 @@ class _Parser:
                 f"the file nests deeper than {MAX_DEPTH}, "
                 f"or expands past {MAX_VALUES:,} values or {MAX_CHARACTERS >> 20} MiB"
             )
-            fix = "split it, or look for aliases that repeat each other"
+            fix = "split it, or look for aliases that expand to other aliases"
             raise BlueprintError(
-                Diagnostic("too-large", self.place(*error.args), message, fix)
+                Diagnostic("too-large", self.location(*error.args), message, fix)
             ) from None
         for extra in documents[1:2]:
             message = "a second YAML document starts here"
@@ -92,10 +92,10 @@ class _Parser:
         self.values += 1
         if depth > MAX_DEPTH or self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
             raise _TooLargeError(raw.start_mark)
-        at, tag = self.place(raw.start_mark, raw.end_mark), str(raw.tag).removeprefix(_TAG)
+        at, tag = self.location(raw.start_mark, raw.end_mark), str(raw.tag).removeprefix(_TAG)
         if tag not in _PLAIN_TAGS:
             fix = "remove it, or quote text that starts with !"
-            self.report("yaml-tag", raw, f"the tag {tag} means nothing here", fix)
+            self.report("yaml-tag", raw, f"the tag {tag} is not supported", fix)
         if isinstance(raw, MappingNode):
             return Node(self.mapping(raw, depth), at)
         if isinstance(raw, SequenceNode):
@@ -111,7 +111,7 @@ class _Parser:
             return text.encode("utf-16", "surrogatepass").decode("utf-16")
         except UnicodeError:
             self.report(
-                "bad-encoding", raw, "this holds half of a character", "correct the \\u escape"
+                "bad-encoding", raw, "unpaired surrogate in a `\\u` escape", "correct the escape"
             )
             return ""
 
@@ -121,14 +121,14 @@ class _Parser:
         for key, value in raw.value:
             child = self.node(value, depth + 1)
             if not isinstance(key.value, str):
-                self.report("bad-key", key, "a key must be a word", "quote text that starts with {")
+                self.report("bad-key", key, "a key must be text", "quote text that starts with {")
             elif key.tag == f"{_TAG}merge":
                 merged = {**self.merge_sources(key, child), **merged}
             elif (word := self.scalar_text(key)) in own:
                 message = f"`{word}` is already set on line {(own[word].key_at or child.at).line}"
                 self.report("duplicate-key", key, message, "keep one of the two")
             else:
-                own[word] = replace(child, key_at=self.place(key.start_mark, key.end_mark))
+                own[word] = replace(child, key_at=self.location(key.start_mark, key.end_mark))
         return {**merged, **own}
 
     def merge_sources(self, key: Any, child: Node) -> dict[str, Node]:
@@ -140,17 +140,19 @@ class _Parser:
                 self.report("bad-key", key, "`<<` merges only mappings", "point it at a mapping")
         return merged
 
-    def place(self, start: Any, end: Any = None) -> Location:
-        line = min(start.line, len(self.typed_lines) - 1)
-        typed = self.typed_lines[line]
-        widened = max(0, len(self.tidy_lines[line]) - len(typed))  # by tabs read as two spaces
+    def location(self, start: Any, end: Any = None) -> Location:
+        line = min(start.line, len(self.original_lines) - 1)
+        original = self.original_lines[line]
+        widened = max(
+            0, len(self.cleaned_lines[line]) - len(original)
+        )  # each tab became two spaces
         length = end.column - start.column if end and end.line == start.line else 1
         return Location(
-            self.name, line + 1, max(start.column - widened, 0) + 1, max(length, 1), typed
+            self.name, line + 1, max(start.column - widened, 0) + 1, max(length, 1), original
         )
 
     def report(self, code: str, raw: Any, message: str, fix: str) -> None:
-        at = self.place(raw.start_mark, raw.end_mark)
+        at = self.location(raw.start_mark, raw.end_mark)
         self.problems.append(Diagnostic(code, at, message, fix))
 
     def syntax_error(self, error: Exception) -> Diagnostic:
@@ -159,9 +161,9 @@ class _Parser:
         problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
         return Diagnostic(
             "yaml-syntax",
-            self.place(mark)
+            self.location(mark)
             if mark
-            else Location(self.name, line + 1, excerpt=self.typed_lines[line]),
+            else Location(self.name, line + 1, excerpt=self.original_lines[line]),
             f"this is not valid YAML: {problem}",
             "check the indentation, brackets and quotes here and on the line above",
         )

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from bpgen import pipeline
-from bpgen.cli.inputs import blueprint_options, path_argument, sound_deployment
+from bpgen.cli.inputs import blueprint_options, path_argument, require_deployment
 from bpgen.explain.diagram import diagram
 
 
@@ -23,10 +23,10 @@ def command(path: Path, output: Path, options: pipeline.Options) -> None:
     to_stdout = str(output) == "-"
     if not to_stdout and output.suffix.lower() != ".svg":
         raise click.BadParameter("bpgen draws SVG, so the name must end in .svg", param_hint="-o")
-    picture = diagram(sound_deployment(pipeline.check(path, options))).encode()
+    svg = diagram(require_deployment(pipeline.check(path, options))).encode()
     if to_stdout:
-        click.echo(picture, nl=False)
+        click.echo(svg, nl=False)
         return
     output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_bytes(picture)
+    output.write_bytes(svg)
     click.echo(f"Wrote {output}")

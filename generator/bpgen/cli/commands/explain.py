@@ -8,7 +8,7 @@ import click
 from bpgen import pipeline
 from bpgen.cli.console import colour, format_option, print_json
 from bpgen.cli.frames import print_diagnostics
-from bpgen.cli.inputs import blueprint_options, path_argument, sound_deployment
+from bpgen.cli.inputs import blueprint_options, path_argument, require_deployment
 from bpgen.exits import FAILURE
 from bpgen.explain.explicit import explicit_blueprint, to_yaml
 from bpgen.explain.origin import origin_of
@@ -29,7 +29,7 @@ from bpgen.explain.text import to_text
 def command(
     path: Path, key: str | None, explicit: bool, options: pipeline.Options, output_format: str
 ) -> None:
-    """Show the five choices and why, what they add up to, and what the project needs.
+    """Show each choice and its reason, the totals, and what the project needs.
 
     With a KEY, such as pools.main.nodes, show where that value came from.
     """
@@ -43,7 +43,7 @@ def command(
     if as_json and checked.deployment is None:
         print_json({"diagnostics": diagnostics})
         raise click.exceptions.Exit(FAILURE)
-    deployment = sound_deployment(checked)
+    deployment = require_deployment(checked)
     assert checked.advice is not None
 
     if explicit and as_json:
@@ -58,7 +58,7 @@ def command(
 
 
 def _trace(checked: pipeline.Checked, key: str, as_json: bool) -> None:
-    """Works despite errors, since a wrong value is the likeliest one to be asked about."""
+    """Works even if the blueprint has errors, because users often ask about an invalid value."""
     origin = origin_of(checked, key)
     print_diagnostics(checked.diagnostics, err=True)
     if as_json:

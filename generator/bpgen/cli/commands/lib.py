@@ -5,7 +5,7 @@ import click
 
 from bpgen.blueprint.project import Pin
 from bpgen.blueprint.user_schema import show as in_yaml
-from bpgen.cli.console import format_option, print_json, rich_console
+from bpgen.cli.console import colour, format_option, print_json, rich_console
 from bpgen.diagnostics import BpgenError
 from bpgen.project import Project, Workspace
 from bpgen.project.listing import Base, bases_of, describe
@@ -14,6 +14,7 @@ from bpgen.source.discovery import PROJECT_FILE
 from bpgen.source.libraries.chain import find
 from bpgen.source.libraries.library import BUILTIN, File, OwnFiles
 from bpgen.source.loading import Reader
+from bpgen.table import table_lines
 from bpgen.wording import printable
 
 _directory_option = click.option(
@@ -62,8 +63,9 @@ def show(reference: str, project: Project, output_format: str) -> None:
         print_json(content)
         return
     for index, base in enumerate(bases):
-        click.echo("\n" * bool(index), nl=False)
-        _document(base)
+        if index:
+            click.echo()
+        _print_base(base)
 
 
 @command.command()
@@ -71,8 +73,8 @@ def show(reference: str, project: Project, output_format: str) -> None:
 @format_option()
 def lock(project: Project, output_format: str) -> None:
     """Pin git libraries that have no pin, and fetch the rest. Never moves a pin."""
-    held = _lock_of(project)
-    _report(held, dict(held.pins), held.complete(), output_format)
+    lock_file = _lock_of(project)
+    _report(lock_file, dict(lock_file.pins), lock_file.complete(), output_format)
 
 
 @command.command()
@@ -81,14 +83,16 @@ def lock(project: Project, output_format: str) -> None:
 @format_option()
 def update(names: tuple[str, ...], project: Project, output_format: str) -> None:
     """Move pins to what their refs point at now. Default: every git library."""
-    held = _lock_of(project)
-    for name in sorted(set(names) - held.sources.keys()):
+    lock_file = _lock_of(project)
+    for name in sorted(set(names) - lock_file.sources.keys()):
         if name not in (*project.names, BUILTIN):
             raise project.unknown(name)
         raise BpgenError(f"`{name}` is not a git library, so it has no pin")
     if not names:
-        held.forget_if_unreadable()
-    _report(held, dict(held.pins), held.update(names or held.sources), output_format)
+        lock_file.forget_if_unreadable()
+    _report(
+        lock_file, dict(lock_file.pins), lock_file.update(names or lock_file.sources), output_format
+    )
 
 
 def _lock_of(project: Project) -> Lock:
@@ -105,17 +109,18 @@ def _report(lock: Lock, old: Mapping[str, Pin], new: Mapping[str, Pin], output_f
         print_json({"libraries": rows})
         return
     for name in names:
-        was, now = (
-            f"{p[name].ref} at {p[name].commit[:12]}" if name in p else "" for p in (old, new)
-        )
-        if was and now:
-            click.echo(
-                f"{name}: {was}, unchanged" if old[name] == new[name] else f"{name}: {was} -> {now}"
-            )
-        else:
-            click.echo(f"{name}: pinned {now}" if now else f"{name}: no longer used")
+        click.echo(f"{name}: {_describe_change(old.get(name), new.get(name))}")
     if not names:
         click.echo(f"{lock.project.file} names no git library, so there is nothing to pin.")
+
+
+def _describe_change(old: Pin | None, new: Pin | None) -> str:
+    if new is None:
+        return "no longer used"
+    now = f"{new.ref} at {new.commit[:12]}"
+    if old is None:
+        return f"pinned {now}"
+    return f"{now}, unchanged" if old == new else f"{old.ref} at {old.commit[:12]} -> {now}"
 
 
 def _list(project: Project, names: Sequence[str], output_format: str) -> None:
@@ -136,40 +141,40 @@ def _list(project: Project, names: Sequence[str], output_format: str) -> None:
     for index, (library, bases) in enumerate(listed):
         commit = f", commit {library.commit[:12]}" if library.commit else ""
         title = f"{library.name} ({project.source_of(library.name or '')}{commit})"
-        click.echo("\n" * bool(index) + printable(title))
-        _table((), [(base.reference, base.problem or base.description) for base in bases])
+        if index:
+            click.echo()
+        click.echo(printable(title))
+        _print_table((), [(base.reference, base.problem or base.description) for base in bases])
 
 
-def _document(base: Base) -> None:
+def _print_base(base: Base) -> None:
     commit = base.file.library.commit
     lines = [base.reference, base.problem or base.description]
     lines += [f"File: {base.file.label}" + (f" (commit {commit})" if commit else "")]
-    lines += [f"Inherits: {', '.join(base.inherits)}"] * bool(base.inherits)
+    if base.inherits:
+        lines.append(f"Inherits: {', '.join(base.inherits)}")
     click.echo("\n".join(map(printable, filter(None, lines))) + "\n")
     rows = [
         (
             option.parameter.name,
-            option.parameter.takes,
+            option.parameter.accepts,
             in_yaml(option.default.plain()) if option.default else "(required)",
             option.parameter.description,
         )
         for option in base.options
     ]
     if rows:
-        _table(("Parameter", "Takes", "Default", "Description"), rows)
+        _print_table(("Parameter", "Takes", "Default", "Description"), rows)
         click.echo()
     needed = ", ".join(f"{o.parameter.name}: ..." for o in base.options if o.default is None)
-    usage = [f"extends: {base.reference}", *[f"with: {{{needed}}}"] * bool(needed)]
+    usage = [f"extends: {base.reference}"]
+    if needed:
+        usage.append(f"with: {{{needed}}}")
     click.echo("\n  ".join(["To use it:", *map(printable, usage)]))
 
 
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    from rich.table import Table
-
-    table = Table(*headings, box=None, show_header=bool(headings), padding=(0, 0, 0, 2))
-    for row in rows:
-        table.add_row(*map(printable, row))
-    console = rich_console()
-    with console.capture() as captured:
-        console.print(table)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+def _print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    lines = table_lines(headings, rows, rich_console().width)
+    if headings:
+        lines[0] = click.style(lines[0], bold=True)
+    click.echo("\n".join(lines), color=colour())

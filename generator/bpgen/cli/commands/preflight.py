@@ -6,7 +6,7 @@ import click
 
 from bpgen import pipeline
 from bpgen.cli.console import format_option, print_json
-from bpgen.cli.inputs import blueprint_options, path_argument, sound_deployment
+from bpgen.cli.inputs import blueprint_options, path_argument, require_deployment
 from bpgen.cli.live import styled, timeout_option
 from bpgen.diagnostics import Finding, dotted
 from bpgen.exits import FAILURE, GATE_TRIPPED
@@ -38,7 +38,7 @@ def command(
 ) -> None:
     """Ask Google, read-only, about the project, machines, images, quota and reservations."""
     checked = pipeline.check(path, options)
-    deployment = sound_deployment(checked)
+    deployment = require_deployment(checked)
     assert checked.document is not None
     checks = []
     for outcome in preflight(Google(deployment.project, timeout), deployment):

@@ -8,7 +8,7 @@ import click
 
 from bpgen import pipeline
 from bpgen.cli.console import format_option, print_json
-from bpgen.cli.inputs import blueprint_options, sound_deployment
+from bpgen.cli.inputs import blueprint_options, require_deployment
 from bpgen.cli.live import styled, timeout_option
 from bpgen.diagnostics import BpgenError
 from bpgen.exits import GATE_TRIPPED
@@ -55,7 +55,7 @@ def _nodes(path: Path, options: pipeline.Options, timeout: float) -> list[Node]:
     if piped or nodes is not None:
         raise BpgenError(f"found no nodes there; give a blueprint, or {SAVE_HINT}")
 
-    deployment = sound_deployment(pipeline.check(path, options))
+    deployment = require_deployment(pipeline.check(path, options))
     if deployment.orchestrator in _HIDDEN:
         raise BpgenError(_HIDDEN[deployment.orchestrator])
     if nodes := live_nodes(Google(deployment.project, timeout), deployment):

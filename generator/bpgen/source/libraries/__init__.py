@@ -1,1 +1,1 @@
-"""What `extends` reaches: folders, git commits, the chain of files and their templates."""
+"""Support for `extends`: libraries in folders and in git, inheritance, and templates."""

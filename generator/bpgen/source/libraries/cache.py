@@ -1,7 +1,7 @@
-"""Fetched libraries, kept by commit so that a pinned one needs no network.
+"""A cache of fetched libraries, by commit, so that a pinned library needs no network.
 
-Each is one zip file, put in place by a rename and checked against the lock's hash whenever it is
-read. So runs in parallel need no lock, and a damaged entry is only a miss.
+Each entry is one zip file, written atomically and checked against the lock's hash on every read.
+So parallel runs need no file lock, and a corrupt entry is just a cache miss.
 """
 
 import hashlib
@@ -31,7 +31,7 @@ def load(commit: str, folder: str, content: str) -> dict[str, bytes] | None:
 
 
 def store(commit: str, folder: str, files: Mapping[str, bytes]) -> None:
-    """Where the cache cannot be written, the library is simply fetched again next time."""
+    """Ignores write errors: the library is then fetched again next time."""
     entry = _entry(commit, folder)
     with suppress(OSError):
         entry.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""A library's files, wherever they are kept. Nothing here reads outside the library."""
+"""Reads a library's files from a folder or a git commit, and never from outside the library."""
 
 import os
 import posixpath
@@ -19,7 +19,7 @@ MAX_BYTES = 50 * 1024**2
 
 
 class LibraryError(BpgenError):
-    """A problem that the caller ties to the line that asked for the file."""
+    """An error without a location. The caller reports it at the line that refers to the file."""
 
     def __init__(self, code: str, message: str, fix: str) -> None:
         super().__init__(f"{message}; {fix}")
@@ -27,7 +27,7 @@ class LibraryError(BpgenError):
 
 
 class Library(ABC):
-    """Paths in it are relative to its root, with forward slashes."""
+    """A set of files. Paths are relative to its root, with forward slashes."""
 
     def __init__(self, name: str | None, commit: str | None = None) -> None:
         self.name = name
@@ -35,36 +35,36 @@ class Library(ABC):
 
     @abstractmethod
     def label(self, path: str) -> str:
-        """What messages call a file."""
+        """The file's name in messages."""
 
     @abstractmethod
     def has(self, path: str) -> bool: ...
 
     @abstractmethod
     def read(self, path: str, limit: int) -> bytes:
-        """Up to `limit` bytes and one more, so that the caller can tell if there are too many."""
+        """Reads at most `limit` + 1 bytes, so that the caller can detect a file over the limit."""
 
     @abstractmethod
     def files(self, folder: str = ".") -> list[str]:
-        """Every file below a folder, but for hidden ones, in order."""
+        """The sorted paths of all files below a folder, except hidden ones."""
 
     def identity(self, path: str) -> str:
-        """The same for every route to one file."""
+        """A key that is equal for all paths to the same file."""
         return self.label(path)
 
     def follow(self, origin: str, relative: str) -> str:
-        """Where a path leads that is written in the file `origin`."""
+        """Resolves a relative path that is written in the file `origin`."""
         path = posixpath.normpath(posixpath.join(posixpath.dirname(origin), relative))
         if path.startswith("/") or path.split("/")[0] == "..":
-            raise self.outside(relative)
+            raise self.outside_error(relative)
         return path
 
-    def outside(self, path: str) -> LibraryError:
+    def outside_error(self, path: str) -> LibraryError:
         message = f"`{path}` leads outside the library `{self.name}`"
         return LibraryError("outside-library", message, "move that file into the library")
 
 
-class Folder(Library):
+class FolderLibrary(Library):
     def __init__(self, name: str | None, root: Path) -> None:
         super().__init__(name)
         self.root = root
@@ -76,12 +76,12 @@ class Folder(Library):
         return os.path.realpath(self.root / path)
 
     def has(self, path: str) -> bool:
-        # Unlike Path's, this answers for any name, however long. It is false for pipes and devices.
-        return os.path.isfile(self.inside(path))  # noqa: PTH113
+        # Path.is_file raises on a very long name. Both are false for pipes and devices.
+        return os.path.isfile(self.disk_path(path))  # noqa: PTH113
 
     def read(self, path: str, limit: int) -> bytes:
         try:
-            with self.inside(path).open("rb") as file:
+            with self.disk_path(path).open("rb") as file:
                 return file.read(limit + 1)
         except OSError as error:
             message = f"cannot read {self.label(path)}: {error.strerror}"
@@ -89,29 +89,29 @@ class Folder(Library):
 
     def files(self, folder: str = ".") -> list[str]:
         found: list[str] = []
-        waiting, visited = [folder], 0
-        while waiting:
-            here = waiting.pop()
+        pending, visited = [folder], 0
+        while pending:
+            here = pending.pop()
             try:
-                names = [entry.name for entry in self.inside(here).iterdir()]
+                names = [entry.name for entry in self.disk_path(here).iterdir()]
             except OSError:
                 continue
-            if (visited := visited + len(names)) > 2 * MAX_FILES:  # links can make a loop
+            if (visited := visited + len(names)) > 2 * MAX_FILES:  # symlinks can form a loop
                 raise too_large(self.label(folder))
             for name in [] if MANIFEST_FILE in names else names:
                 if not name.startswith("."):
                     path = posixpath.normpath(f"{here}/{name}")
-                    (found if self.has(path) else waiting).append(path)
+                    (found if self.has(path) else pending).append(path)
         return sorted(found)
 
-    def inside(self, path: str) -> Path:
+    def disk_path(self, path: str) -> Path:
         if not Path(self.identity(path)).is_relative_to(os.path.realpath(self.root)):
-            raise self.outside(path)
+            raise self.outside_error(path)
         return self.root / path
 
 
-class OwnFiles(Folder):
-    """The user's own files, which are in no library and may refer to any of their neighbours."""
+class OwnFiles(FolderLibrary):
+    """The user's own files, which belong to no library and may refer to any path."""
 
     def __init__(self) -> None:
         super().__init__(None, Path())
@@ -119,11 +119,11 @@ class OwnFiles(Folder):
     def follow(self, origin: str, relative: str) -> str:
         return beside(Path(origin), relative).as_posix()
 
-    def inside(self, path: str) -> Path:
+    def disk_path(self, path: str) -> Path:
         return Path(path)
 
 
-class Snapshot(Library):
+class GitLibrary(Library):
     """One folder of one git commit."""
 
     def __init__(self, name: str, commit: str, contents: Mapping[str, bytes]) -> None:
@@ -155,9 +155,9 @@ class File(NamedTuple):
 
 
 def builtin() -> Library:
-    return Folder(BUILTIN, bundled("blueprints"))
+    return FolderLibrary(BUILTIN, bundled("blueprints"))
 
 
 def too_large(what: str) -> LibraryError:
-    message = f"{what} holds more than {MAX_FILES:,} files or {MAX_BYTES // 1024**2} MiB"
+    message = f"{what} contains more than {MAX_FILES:,} files or {MAX_BYTES // 1024**2} MiB"
     return LibraryError("too-large", message, "point at a folder with only what is needed")

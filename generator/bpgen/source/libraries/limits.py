@@ -1,4 +1,4 @@
-"""What a library's templates and schemas may cost."""
+"""Limits on the work that a library's templates and schemas may do."""
 
 import signal
 import threading
@@ -6,31 +6,31 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Work is counted, not timed, so that a library passes or fails alike on every machine.
-MAX_WORK = 10_000_000  # for one blueprint; a character costs 1
-VALUE = 25  # each time that one is read or made
-TOKEN = 500  # of a template's source
+# Work is counted, not timed, so that a library gets the same result on every machine.
+MAX_WORK = 10_000_000  # per blueprint; a character costs 1
+VALUE_COST = 25  # for each value that is read or created
+TOKEN_COST = 500  # for each token in a template's source
 
 CPU_SECONDS = 4
 
 
 class LimitError(Exception):
-    """The message completes "the template ..."."""
+    """The message has no subject. The caller adds one, such as "the template"."""
 
 
 class Budget:
     def __init__(self) -> None:
         self.left = MAX_WORK
-        self.clock = Clock()
+        self.cpu_limit = CpuLimit()
 
     def spend(self, work: int) -> None:
         self.left -= max(work, 0)
         if self.left < 0:
-            raise LimitError("does too much work, or makes too much text")
+            raise LimitError("does too much work, or produces too much text")
 
 
-class Clock:
-    """The backstop for work that cannot be counted, such as a backtracking regular expression.
+class CpuLimit:
+    """A time limit for work that cannot be counted, such as a backtracking regular expression.
 
     It counts processor time, so a busy machine does not trip it. Only a signal can interrupt
     `re`, and only the main thread of a Unix process gets signals.
@@ -40,7 +40,7 @@ class Clock:
         self.left = float(CPU_SECONDS)
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def enforced(self) -> Iterator[None]:
         if self.left <= 0:
             _expire()
         started = time.thread_time()

@@ -2,7 +2,7 @@
 
 import re
 
-# A user over SSH is no secret, but over HTTP a token often stands in the user's place.
+# An SSH user name is not secret, but an HTTP user name is often a token.
 _USER = re.compile(
     r"""(?<=://)(?:(?<!ssh://)[^/\s]+|[^/\s:"']*:[^\s@"']{0,2000}+)(?=@)""", re.IGNORECASE
 )
@@ -14,7 +14,7 @@ def without_credentials(url: str) -> str:
 
 
 def masked(text: str, *urls: str) -> str:
-    """`text` at the same length, with any URL's credentials, and those of `urls`, blotted out."""
+    """Replaces credentials in `text`, including those from `urls`, with as many asterisks."""
     for url in urls:
         found = [*_USER.findall(url), *(query for _, query in _QUERY.findall(url))]
         for secret in (part for each in found for part in re.split("[:=&]", each)[::-1]):

@@ -1,4 +1,4 @@
-"""Fills a file's holes. Templates are its parsed strings, so types and positions survive."""
+"""Renders the templates in a parsed file, string by string, so types and locations are kept."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import Any
 
 from bpgen.diagnostics import BlueprintError, Diagnostic, KeyPath, Location, dotted
 from bpgen.source.document import Argument, Node, Related
-from bpgen.source.libraries.limits import TOKEN, Budget, LimitError
+from bpgen.source.libraries.limits import TOKEN_COST, Budget, LimitError
 from bpgen.wording import closest, join_or, quoted
 
 _MAX_PROBLEMS = 100
@@ -30,13 +30,13 @@ def fill(
 class _Filler:
     def __init__(self, arguments: Mapping[str, Argument], budget: Budget, related: Related) -> None:
         self.arguments = arguments
-        self.values = {name: _in_order(a.node.plain()) for name, a in arguments.items()}
+        self.values = {name: _sort_keys(a.node.plain()) for name, a in arguments.items()}
         self.budget = budget
         self.related = related
         self.problems: list[Diagnostic] = []
 
     def node(self, node: Node, path: KeyPath) -> Node | None:
-        """None where a template chose to write nothing, or failed."""
+        """Returns None if the node's template omits its value, or fails."""
         if isinstance(node.value, dict):
             return replace(node, value=self.mapping(node.value, path))
         if isinstance(node.value, list):
@@ -53,8 +53,13 @@ class _Filler:
             if key is None or value is None:
                 continue
             if key.value is None or not key.text or key.text in result:
-                message = f"this key comes out as {quoted(key.plain())}"
-                self.report(at, path, message, "make it a word that is not a key here already")
+                message = f"this key renders as {quoted(key.plain())}"
+                self.report(
+                    at,
+                    path,
+                    message,
+                    "make it non-empty text that differs from the other keys here",
+                )
             result[key.text or written] = value
         return result
 
@@ -66,28 +71,28 @@ class _Filler:
                 return node
             from bpgen.source.libraries import sandbox  # Jinja is slow to import
 
-            with self.budget.clock.running():
+            with self.budget.cpu_limit.enforced():
                 value, names = sandbox.evaluate(source, self.values, self.budget)
             used = tuple(self.arguments[name] for name in sorted(names & self.arguments.keys()))
             if value is sandbox.OMITTED:
                 return None
-            return self.placed(value, replace(node, arguments=used))
+            return self.to_node(value, replace(node, arguments=used))
         except (LimitError, RecursionError, MemoryError) as error:
             how = error if isinstance(error, LimitError) else "nests too deeply"
             self.report(node.at, path, f"the template {how}", "simplify it", "too-large")
             raise BlueprintError(*self.problems) from None
         except Exception as error:  # a template can make Python raise nearly anything
-            self.report(node.at, path, *self.in_words(error))
+            self.report(node.at, path, *self.describe_error(error))
             if len(self.problems) >= _MAX_PROBLEMS:
                 raise BlueprintError(*self.problems) from None
             return None
 
-    def placed(self, value: Any, template: Node) -> Node:
-        self.budget.spend(TOKEN)
+    def to_node(self, value: Any, template: Node) -> Node:
+        self.budget.spend(TOKEN_COST)
         if isinstance(value, dict):
-            value = {key: self.placed(entry, template) for key, entry in value.items()}
+            value = {key: self.to_node(entry, template) for key, entry in value.items()}
         elif isinstance(value, list):
-            value = [self.placed(item, template) for item in value]
+            value = [self.to_node(item, template) for item in value]
         else:
             # A value passed straight through keeps its spelling: `1.30` is not `1.3`.
             same = (a.node for a in template.arguments if repr(a.node.value) == repr(value))
@@ -95,15 +100,15 @@ class _Filler:
             return replace(template, value=value, text=text)
         return replace(template, value=value, text=None)
 
-    def in_words(self, error: Exception) -> tuple[str, str]:
+    def describe_error(self, error: Exception) -> tuple[str, str]:
         cause = " ".join(str(error).split())[:400]
-        if cause.endswith("' is undefined"):
+        if cause.endswith("' is undefined"):  # Jinja gives the name only in its message
             name = cause.split("'")[1]
-            meant = closest(name, self.values)
+            suggestion = closest(name, self.values)
             known = join_or(f"`{each}`" for each in list(self.values)[:20])
             fix = "declare it under `parameters`" + (f", or use {known}" if known else "")
             message = f"`{name}` is not a parameter of this file"
-            return message, f"did you mean `{meant}`?" if meant else fix
+            return message, f"did you mean `{suggestion}`?" if suggestion else fix
         fix = "correct it, or put literal braces between {% raw %} and {% endraw %}"
         return f"the template fails: {cause}", fix
 
@@ -113,8 +118,8 @@ class _Filler:
         self.problems.append(Diagnostic(code, at, message, fix, dotted(path), related=self.related))
 
 
-def _in_order(value: Any) -> Any:
-    """So that a loop gives the same text however the keys were ordered."""
+def _sort_keys(value: Any) -> Any:
+    """Sorts keys at every depth, so that a loop's output does not depend on their order."""
     if isinstance(value, dict):
-        return {key: _in_order(value[key]) for key in sorted(value)}
-    return [_in_order(item) for item in value] if isinstance(value, list) else value
+        return {key: _sort_keys(value[key]) for key in sorted(value)}
+    return [_sort_keys(item) for item in value] if isinstance(value, list) else value

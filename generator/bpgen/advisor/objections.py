@@ -1,0 +1,142 @@
+"""The reasons that a machine can be unsuitable, as values. Only `describe` puts them in words."""
+
+from dataclasses import dataclass
+from typing import assert_never
+
+from bpgen.blueprint import Orchestrator
+from bpgen.catalog import CapacityType
+from bpgen.wording import count, join_or
+
+
+@dataclass(frozen=True)
+class NotInZone:
+    zone: str | None
+
+
+@dataclass(frozen=True)
+class NotOnOrchestrator:
+    orchestrator: Orchestrator
+
+
+@dataclass(frozen=True)
+class NoImage:
+    image: str | None
+    orchestrator: Orchestrator
+
+
+@dataclass(frozen=True)
+class NoPlacement:
+    placement: str
+
+
+@dataclass(frozen=True)
+class PoolTooLarge:
+    nodes: int
+    max_nodes: int
+
+
+@dataclass(frozen=True)
+class PartialMachine:
+    accelerators: int  # per machine
+    accelerator_noun: str
+
+
+@dataclass(frozen=True)
+class PartialRack:
+    nodes: int  # per rack
+    accelerators: int  # per rack
+    accelerator_noun: str
+
+
+@dataclass(frozen=True)
+class NotSold:
+    capacities: tuple[CapacityType, ...]
+    is_confirmed: bool
+
+
+@dataclass(frozen=True)
+class NotSoldOnOrchestrator:
+    capacity: CapacityType
+    orchestrator: Orchestrator
+
+
+@dataclass(frozen=True)
+class OverCapacityLimit:
+    capacity: CapacityType
+    max_nodes: int
+
+
+@dataclass(frozen=True)
+class NoFlexStartInZone:
+    zone: str | None
+
+
+@dataclass(frozen=True)
+class NoFlexStartFixedSize:
+    pass
+
+
+@dataclass(frozen=True)
+class NoFlexStartPlacement:
+    pass
+
+
+Objection = (
+    NotInZone
+    | NotOnOrchestrator
+    | NoImage
+    | NoPlacement
+    | PoolTooLarge
+    | PartialMachine
+    | PartialRack
+    | NotSold
+    | NotSoldOnOrchestrator
+    | OverCapacityLimit
+    | NoFlexStartInZone
+    | NoFlexStartFixedSize
+    | NoFlexStartPlacement
+)
+
+
+class UnsuitableError(Exception):
+    """A machine cannot run the workload."""
+
+    def __init__(self, *objections: Objection) -> None:
+        super().__init__(*objections)
+        self.objections = objections
+
+
+def describe(objection: Objection, *, plural: bool = False) -> str:
+    """The rest of a sentence that starts with a machine's name, or with several if `plural`."""
+    is_, has, does = ("are", "have", "do") if plural else ("is", "has", "does")
+    comes, takes = ("come", "take") if plural else ("comes", "takes")
+    match objection:
+        case NotInZone(zone):
+            return f"{is_} not offered in {zone}"
+        case NotOnOrchestrator(orchestrator):
+            return f"{does} not run on {orchestrator}"
+        case NoImage(image, orchestrator):
+            return f"{has} no {image} image on {orchestrator}"
+        case NoPlacement(placement):
+            return f"cannot have `placement: {placement}` at this size"
+        case PoolTooLarge(nodes, max_nodes):
+            return f"would take {nodes:,} nodes, and bpgen sizes a pool up to {max_nodes:,}"
+        case PartialMachine(accelerators, noun):
+            return f"{comes} with {count(accelerators, noun)} to a machine"
+        case PartialRack(nodes, accelerators, noun):
+            return f"{comes} in racks of {nodes} nodes ({count(accelerators, noun)})"
+        case NotSold(capacities, is_confirmed):
+            sold = "sold" if is_confirmed else "known to be sold"
+            return f"{is_} not {sold} as {join_or(capacities)}"
+        case NotSoldOnOrchestrator(capacity, orchestrator):
+            return f"{is_} not sold as {capacity} on {orchestrator}"
+        case OverCapacityLimit(capacity, max_nodes):
+            return f"{is_} sold as {capacity} only up to {max_nodes} nodes"
+        case NoFlexStartInZone(zone):
+            return f"{is_} not sold as flex-start in {zone}"
+        case NoFlexStartFixedSize():
+            return "cannot be held at a set number of nodes on flex-start"
+        case NoFlexStartPlacement():
+            return f"{takes} no placement on flex-start"
+        case _:
+            assert_never(objection)
