@@ -1,7 +1,7 @@
-"""CDKTF, in a process of its own.
+"""Runs CDKTF in a worker process.
 
-Loading it takes most of a render's time. Apart, it loads on another core while bpgen checks the
-blueprints, and it stays out of the process of whoever imports bpgen.
+Loading CDKTF takes most of a render's time. A separate process can load it on another core while
+bpgen checks the blueprints, and keeps it out of programs that import bpgen.
 """
 
 import atexit
@@ -21,15 +21,15 @@ from typing import Any
 from bpgen.diagnostics import BpgenError
 
 OLDEST_NODE = 20
-_NODE = (
+_NODE_REQUIREMENT = (
     f"Node.js {OLDEST_NODE} or later: put it on PATH (https://nodejs.org/en/download), "
     "or run `make node` in a clone of bpgen and use its .venv"
 )
-_ONE_AT_A_TIME = threading.Lock()
+_WORKER_LOCK = threading.Lock()
 
 
 def find_node() -> str | None:
-    """What JSII_NODE names, or else the Python environment's own Node, or else the one on PATH."""
+    """Looks at JSII_NODE, then in the Python environment, then on PATH."""
     if named := os.environ.get("JSII_NODE"):
         return shutil.which(named)
     return shutil.which("node", path=sysconfig.get_path("scripts")) or shutil.which("node")
@@ -38,7 +38,7 @@ def find_node() -> str | None:
 class _Worker:
     def __init__(self) -> None:
         if not (node := find_node()):
-            raise BpgenError(f"rendering needs {_NODE}")
+            raise BpgenError(f"rendering needs {_NODE_REQUIREMENT}")
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115  # lives as long as the process
         self.process = subprocess.Popen(
             [sys.executable, "-P", Path(__file__).with_name("stacks.py")],
@@ -59,12 +59,12 @@ class _Worker:
         if answer := self.process.stdout.readline():
             return json.loads(answer)
         self.errors.seek(0)
-        last_words = self.errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-        raise BpgenError(f"CDKTF stopped ({last_words[:300]}); it needs {_NODE}")
+        last_error = self.errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+        raise BpgenError(f"CDKTF stopped ({last_error[:300]}); it needs {_NODE_REQUIREMENT}")
 
     def stop(self) -> None:
         if os.getpid() == self.owner:
-            # A blank line ends it. The end of input would not come while a fork holds the pipe.
+            # A blank line stops it. Closing the pipe is not enough if a forked child has a copy.
             self.process.communicate(b"\n")
             self.errors.close()
 
@@ -80,16 +80,16 @@ if hasattr(os, "register_at_fork"):  # two processes on one pipe would get each 
 
 def warm_up() -> None:
     """Starts loading CDKTF, and returns at once."""
-    with _ONE_AT_A_TIME, suppress(BpgenError):  # `synthesize` meets the same error, and reports it
+    with _WORKER_LOCK, suppress(BpgenError):  # `synthesize` will hit the error and report it
         _worker()
 
 
 def synthesize(description: dict[str, Any]) -> dict[str, Any]:
-    """The Terraform JSON of a stack, as `stacks.populate` builds it from `description`."""
-    with _ONE_AT_A_TIME:
+    """The Terraform JSON of a stack. `description` comes from `terraform.synth.describe`."""
+    with _WORKER_LOCK:
         try:
             config: dict[str, Any] = _worker().ask(description)
         except BaseException:
-            _worker.cache_clear()  # its next answer might be to this request
+            _worker.cache_clear()  # its next answer could be the late answer to this request
             raise
     return config
