@@ -4,16 +4,16 @@ import sys
 
 
 def run() -> None:
-    """Tunes the interpreter for a short process, which a library must not do, and starts."""
+    """Runs the command. The tuning is here because importing bpgen must not change a process."""
     gc.set_threshold(200_000)  # most of a run is imports, which make many objects and no garbage
-    sys.setswitchinterval(0.0005)  # CDKTF idles while the thread that feeds it waits its turn
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking reads every package
+    sys.setswitchinterval(0.0005)  # lets the threads that feed CDKTF get the GIL sooner
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # skips a scan of all packages
     from bpgen.cli import main
 
     try:
         main(prog_name="bpgen")
     finally:
-        gc.freeze()  # spares Python a last sweep as it exits
+        gc.freeze()  # skips the garbage collection at exit
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from bpgen.terraform.synth import describe
 
 
 class BlueprintStack(TerraformStack):
-    """The deployment's main root. Requested reservations are not part of it.
+    """The deployment's main Terraform root, without the separate root for reservation requests.
 
     `modules` holds each module call by name, for the app's own constructs to refer to.
     """

@@ -1,5 +1,6 @@
 """Compares a folder on disk with what a render would put there."""
 
+import stat
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -21,6 +22,8 @@ Kind = Literal[
     "edited",  # written by bpgen, then changed by hand
     "foreign",  # the user's own file, at a path that bpgen would write
 ]
+# "other" is a symbolic link, a special file, or any path below something that is not a folder.
+_Entry = Literal["nothing", "file", "folder", "other"]
 
 
 @dataclass(frozen=True)
@@ -37,31 +40,49 @@ def manifest_of(rendered: Rendered) -> Manifest:
 def find_differences(rendered: Rendered, folder: Path) -> list[Difference]:
     """Empty when the folder is up to date. Writes nothing."""
     wanted, current = manifest_of(rendered), current_manifest(folder)
-    present = {entry.name for entry in folder.glob("*")}
     written = [current, *map(read_manifest, unfinished_manifests(folder))]
+    disk = _Disk(folder)
     differences = []
     for path in sorted({*wanted.files, *(path for m in written for path in m.files)}):
         recorded = {manifest.files[path] for manifest in written if path in manifest.files}
-        if path.partition("/")[0] in present:
-            kind = _kind(folder, path, wanted.files.get(path), recorded)
-        else:
-            kind = "missing" if path in wanted.files else None
-        if kind:
+        if kind := _kind(disk, path, wanted.files.get(path), recorded):
             differences.append(Difference(path, kind))
     if wanted != current:
         differences.append(Difference(MANIFEST_FILE, "stale" if current.files else "missing"))
     return differences
 
 
-def _kind(folder: Path, path: str, wanted: str | None, recorded: set[str]) -> Kind | None:
+class _Disk:
+    """Says what is at each path in a folder, looking at each subfolder only once."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.seen: dict[str, _Entry] = {"": "folder" if folder.is_dir() else "nothing"}
+
+    def entry(self, path: str) -> _Entry:
+        if path not in self.seen:
+            self.seen[path] = self._look(path)
+        return self.seen[path]
+
+    def _look(self, path: str) -> _Entry:
+        parent = self.entry(path.rpartition("/")[0])
+        if parent != "folder":
+            return "nothing" if parent == "nothing" else "other"
+        try:
+            mode = (self.folder / path).lstat().st_mode
+        except FileNotFoundError:
+            return "nothing"
+        return "folder" if stat.S_ISDIR(mode) else "file" if stat.S_ISREG(mode) else "other"
+
+
+def _kind(disk: _Disk, path: str, wanted: str | None, recorded: set[str]) -> Kind | None:
     """`wanted` is the new file's fingerprint, and `recorded` those that manifests list for it."""
-    file = folder / path
-    parents = [folder / parent for parent in Path(path).parents[:-1]]
-    if file.is_symlink() or file.is_dir() or any(p.is_symlink() or p.is_file() for p in parents):
-        return "foreign" if wanted else None
-    if not file.exists():
+    entry = disk.entry(path)
+    if entry == "nothing":
         return "missing" if wanted else None
-    found = fingerprint(file.read_bytes())
+    if entry != "file":
+        return "foreign" if wanted else None
+    found = fingerprint((disk.folder / path).read_bytes())
     if found == wanted:
         return None
     # A power cut can leave a file empty, because the writer does not call fsync.

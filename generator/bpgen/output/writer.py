@@ -78,23 +78,22 @@ def _apply(rendered: Rendered, folder: Path, differences: Sequence[Difference]) 
     """Stages every file first, so that the update itself is only renames."""
     manifest = manifest_of(rendered).encode()
     contents = {**rendered.files, MANIFEST_FILE: manifest}
-    paths = [difference.path for difference in differences]  # the manifest comes last
     stage = folder / WORK_FOLDER / "stage"
     shutil.rmtree(stage, ignore_errors=True)
     stage.mkdir()
     try:
-        for index, path in enumerate(paths):
+        for index, difference in enumerate(differences):
+            path = difference.path
             if path in contents:
                 _write_file(stage / f"new-{index}", contents[path])
-            if (folder / path).exists():
+            if difference.kind != "missing":
                 shutil.copy2(folder / path, stage / f"old-{index}")
-        for difference in differences:
             if difference.kind == "edited":
-                _back_up_edit(folder, difference.path)
+                _back_up_edit(folder, path)
         # If the process is killed during the swap, this tells the next render which files are new.
         _write_file(stage / "manifest", manifest)
         (stage / "manifest").replace(stage.parent / f"unfinished-{fingerprint(manifest)[:16]}.json")
-        _swap(folder, stage, paths)
+        _swap(folder, stage, [d.path for d in differences])  # the manifest comes last
     finally:
         shutil.rmtree(stage, ignore_errors=True)
 
@@ -115,8 +114,11 @@ def _put(staged: Path, folder: Path, path: str) -> None:
     """Moves a staged file into place. If none is staged, deletes the target."""
     target = folder / path
     if staged.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        staged.replace(target)
+        try:
+            staged.replace(target)
+        except FileNotFoundError:  # the first file in a new subfolder
+            target.parent.mkdir(parents=True)
+            staged.replace(target)
         return
     target.unlink(missing_ok=True)
     with suppress(OSError):  # rmdir fails at the first folder that is not empty

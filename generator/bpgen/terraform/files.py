@@ -1,6 +1,7 @@
-"""A composed folder as the bytes of each of its files."""
+"""Renders a deployment to the bytes of each file in its folder."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 from bpgen.deployment import Deployment
@@ -31,7 +32,7 @@ class Rendered(NamedTuple):
 
 def render(deployment: Deployment) -> Rendered:
     """Writes nothing. Needs Node."""
-    from bpgen.terraform.synth import synthesize  # with subprocess, which `diff` need not load
+    from bpgen.terraform.synth import synthesize  # imported late: `diff` does not need it
 
     folder = compose(deployment)
     files = {
@@ -41,8 +42,8 @@ def render(deployment: Deployment) -> Rendered:
         ".gitignore": _GITIGNORE,
     }
     for subfolder, root in folder.other_roots.items():
-        own = {**_called_modules(root), ROOT_FILE: synthesize(root)}
-        files |= {f"{subfolder}/{path}": data for path, data in own.items()}
+        root_files = {**_called_modules(root), ROOT_FILE: synthesize(root)}
+        files |= {f"{subfolder}/{path}": data for path, data in root_files.items()}
     return Rendered(dict(sorted(files.items())), folder.purchases)
 
 
@@ -52,9 +53,14 @@ def supporting_files(folder: DeploymentFolder) -> dict[str, bytes]:
 
 
 def _called_modules(root: Root) -> dict[str, bytes]:
-    sources = {module.source for module in root.modules.values() if "/" not in module.source}
-    return {
-        f"modules/{source}/{path}": data
-        for source in sources
-        for path, data in module_files(source).items()
-    }
+    """The files of the bundled modules that a root calls."""
+    files: dict[str, bytes] = {}
+    for module in root.modules.values():
+        if module.is_bundled:
+            files |= _module_copy(module.source)
+    return files
+
+
+@cache
+def _module_copy(name: str) -> Mapping[str, bytes]:
+    return {f"modules/{name}/{path}": data for path, data in module_files(name).items()}

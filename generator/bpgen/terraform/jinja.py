@@ -15,37 +15,37 @@ from bpgen import units, wording
 
 
 def markdown(text: str) -> str:
-    """A user's text, with nothing in it left for Markdown or HTML to act on."""
+    """Escapes a user's text, so that none of it is read as Markdown or HTML."""
     escaped = re.sub(r"([\\`*_{}\[\]<>#|&~!$+=@:-])|(?<=\d)([.)])", r"\\\1\2", text)
     return "\n".join(line.strip() for line in escaped.strip().splitlines())
 
 
-def _compiled_templates() -> BytecodeCache | None:
-    """Compiling takes far longer than filling. Like a .pyc, it is optional."""
+def _bytecode_cache() -> BytecodeCache | None:
+    """Compiling a template is far slower than rendering it. A cache that fails is ignored."""
 
-    class Forgiving(FileSystemBytecodeCache):
+    class OptionalCache(FileSystemBytecodeCache):
         def dump_bytecode(self, bucket: Bucket) -> None:
             with suppress(OSError):
                 super().dump_bytecode(bucket)
 
-    try:
-        return Forgiving(pattern=f"bpgen-{jinja2.__version__}-%s")  # in a private temporary folder
+    try:  # Jinja keeps it in a private temporary folder
+        return OptionalCache(pattern=f"bpgen-{jinja2.__version__}-%s")
     except (OSError, RuntimeError):
         return None
 
 
 @cache
 def environment() -> Environment:
-    made = Environment(
+    jinja = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         undefined=StrictUndefined,
         keep_trailing_newline=True,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=_compiled_templates(),
+        bytecode_cache=_bytecode_cache(),
     )
-    made.filters.update(
+    jinja.filters.update(
         markdown=markdown,
         shell=lambda value: shlex.quote(str(value)),
         json=lambda value: json.dumps(value, sort_keys=True),
@@ -55,4 +55,4 @@ def environment() -> Environment:
         join_and=wording.join_and,
         counted=wording.count,
     )
-    return made
+    return jinja

@@ -16,7 +16,7 @@ class Expr:
 @dataclass(frozen=True)
 class Module:
     name: str  # its Terraform address, which users' state depends on
-    source: str  # a folder of modules/
+    source: str  # the name of a folder in modules/, or any Terraform module source
     inputs: Mapping[str, Any]
     depends_on: Sequence["Module"] = ()
     providers: Mapping[str, str] = field(default_factory=dict)
@@ -26,9 +26,13 @@ class Module:
         return Expr(f"module.{self.name}.{output}")
 
     @property
+    def is_bundled(self) -> bool:
+        return "/" not in self.source
+
+    @property
     def address(self) -> str:
-        """Where Terraform finds it: a bare name is one of bpgen's, anything else is as given."""
-        return self.source if "/" in self.source else f"./modules/{self.source}"
+        """The `source` argument that Terraform is given."""
+        return f"./modules/{self.source}" if self.is_bundled else self.source
 
     @property
     def needs(self) -> set[str]:
@@ -73,24 +77,24 @@ def file(path: str) -> Expr:
 
 
 def to_json(value: Any) -> Any:
-    """A value as it stands in a .tf.json file. All text reaches Terraform through here."""
+    """Converts a value for a .tf.json file. All text is escaped here, and nowhere else."""
+    if isinstance(value, str):
+        return _escape(value)
     if isinstance(value, Expr):
         return f"${{{value.code}}}"
-    if isinstance(value, str):
-        return _literal(value)
     if isinstance(value, Mapping):
-        entries = ((_literal(key), to_json(entry)) for key, entry in value.items())
+        entries = ((_escape(key), to_json(entry)) for key, entry in value.items())
         return {key: entry for key, entry in entries if entry is not None and entry != {}}
     if isinstance(value, Sequence):
         return [to_json(entry) for entry in value]
     return value
 
 
-def _literal(text: str) -> str:
+def _escape(text: str) -> str:
     if "{" not in text and "TfToken" not in text:
         return text
-    # Every string and key is a template, and CDKTF also looks in them for its own token marker.
-    # Quoting the whole run of signs is safe next to any other; doubling the last one is not.
+    # Terraform reads every string and key as a template, and CDKTF looks in them for "TfToken".
+    # The usual escape, `$${`, can fail after another `$` or `%`, so quote the whole run of them.
     escaped = re.sub(r"(?<![$%])([$%]+)\{", r'${"\1"}{', text)
     return escaped.replace("TfToken", 'Tf${"T"}oken')
 

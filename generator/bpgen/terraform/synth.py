@@ -1,4 +1,4 @@
-"""A `Root` to main.tf.json, through CDKTF."""
+"""Turns a `Root` into main.tf.json, using CDKTF."""
 
 import json
 from typing import Any
@@ -14,7 +14,7 @@ def synthesize(root: Root) -> bytes:
     config = cdk.synthesize(describe(root))
     for call in config["module"].values():
         call.pop("//", None)
-    config["//"] = _HEADER  # in place of CDKTF's metadata, which names its version
+    config["//"] = _HEADER  # replaces CDKTF's metadata, which would change with its version
     return json.dumps(config, indent=2, sort_keys=True, ensure_ascii=False).encode() + b"\n"
 
 
@@ -29,7 +29,7 @@ def describe(root: Root) -> dict[str, Any]:
 
 
 def _overrides(root: Root) -> dict[str, Any]:
-    """Provider bindings take tens of seconds to load, and each construct is a trip to Node."""
+    """The other blocks, as raw JSON. CDKTF's provider bindings take tens of seconds to load."""
     required = {
         name: {"source": f"registry.terraform.io/hashicorp/{name}", "version": provider.version}
         for name, provider in root.providers.items()
@@ -41,20 +41,20 @@ def _overrides(root: Root) -> dict[str, Any]:
     return {
         "terraform": {"required_version": TERRAFORM_VERSION, "required_providers": required},
         "provider": to_json({n: p.configurations or None for n, p in root.providers.items()}),
-        "ephemeral": _listed(root.ephemeral),
+        "ephemeral": _wrap_in_lists(root.ephemeral),
         "output": outputs,
         "module": {n: meta for n, m in root.modules.items() if (meta := _meta_arguments(m))},
     }
 
 
 def _meta_arguments(module: Module) -> dict[str, Any]:
-    after = [f"module.{other.name}" for other in module.depends_on]
-    meta = {"depends_on": after, "providers": dict(module.providers)}
+    depends_on = [f"module.{other.name}" for other in module.depends_on]
+    meta = {"depends_on": depends_on, "providers": dict(module.providers)}
     return {key: value for key, value in meta.items() if value}
 
 
-def _listed(blocks: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    """CDKTF drops an empty object, but not one in a list, which Terraform reads the same way."""
+def _wrap_in_lists(blocks: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """CDKTF drops an empty block `{}` but keeps `[{}]`, which means the same to Terraform."""
     return {
         kind: {n: [to_json(body)] for n, body in named.items()} for kind, named in blocks.items()
     }

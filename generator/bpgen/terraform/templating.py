@@ -5,6 +5,6 @@ from typing import Any
 
 def fill(template: str, /, **values: Any) -> str:
     """`template` is a path below bpgen/terraform/."""
-    from bpgen.terraform.jinja import environment  # slow to import, and many a `diff` fills none
+    from bpgen.terraform.jinja import environment  # imported late: `diff` often needs no template
 
     return environment().get_template(template).render(values)

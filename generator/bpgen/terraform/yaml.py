@@ -1,19 +1,19 @@
-"""Plain data as YAML.
+"""Writes plain data as YAML.
 
-These bytes become Helm values, so a library's next release must not be able to change them, and
-with them the plan. Block style with JSON scalars is also many times faster than ruamel.yaml.
+The output becomes Helm values, so any change in its formatting would show in users' plans. A YAML
+library could make such a change in any release. This is also many times faster than ruamel.yaml.
 """
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-_PLAIN = re.compile(r"(?:[A-Za-z/]|--?[A-Za-z])[-\w./@=]*(?::[-\w./@=]+)*", re.ASCII)
-# Kubernetes reads YAML 1.1, where a pool called `no` would not be text.
-_NOT_TEXT = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-_BLOCK = re.compile(r"[!-~][ -~]*\n(?:[ -~]*\n)*?(?:[ -~]*[!-~]\n?)?")
+_NEEDS_NO_QUOTES = re.compile(r"(?:[A-Za-z/]|--?[A-Za-z])[-\w./@=]*(?::[-\w./@=]+)*", re.ASCII)
+# Kubernetes reads YAML 1.1, where an unquoted `no` is a boolean.
+_YAML_KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+_FITS_BLOCK_STYLE = re.compile(r"[!-~][ -~]*\n(?:[ -~]*\n)*?(?:[ -~]*[!-~]\n?)?")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -23,38 +23,45 @@ def to_yaml(documents: Iterable[Mapping[str, Any]]) -> str:
 
 
 def _entries(value: Any) -> list[tuple[str, Any]]:
+    """Each child of a collection, with its prefix: `key:` in a mapping and `-` in a list."""
     if isinstance(value, Mapping):
         return [(f"{_scalar(k)}:", v) for k, v in value.items() if v not in (None, [], ())]
     return [("-", item) for item in value] if isinstance(value, list | tuple) else []
 
 
-def _lines(collection: Any, indent: str) -> Iterator[str]:
+def _lines(collection: Any, indent: str) -> list[str]:
     inner = f"{indent}  "
-    for lead, value in _entries(collection):
-        if (
-            isinstance(value, str)
-            and "\n" in value
-            and _BLOCK.fullmatch(value)
-            and not value.endswith("\n\n")
-        ):
-            style = "|" if value.endswith("\n") else "|-"
-            yield f"{indent}{lead} {style}\n"
-            yield from (f"{inner}{line}\n" if line else "\n" for line in value.splitlines())
-        elif not (nested := list(_lines(value, inner))):
-            yield f"{indent}{lead} {_scalar({} if isinstance(value, Mapping) else value)}\n"
-        elif lead == "-":
-            yield from (f"{indent}- {nested[0].lstrip()}", *nested[1:])
+    lines = []
+    for prefix, value in _entries(collection):
+        if isinstance(value, str):
+            text = _block(value, inner) if "\n" in value else None
+            lines.append(f"{indent}{prefix} {text or _string(value)}\n")
+        elif not (nested := _lines(value, inner)):
+            lines.append(
+                f"{indent}{prefix} {_scalar({} if isinstance(value, Mapping) else value)}\n"
+            )
+        elif prefix == "-":
+            lines += (f"{indent}- {nested[0].lstrip()}", *nested[1:])
         else:
-            yield from (f"{indent}{lead}\n", *nested)
+            lines += (f"{indent}{prefix}\n", *nested)
+    return lines
+
+
+def _block(text: str, indent: str) -> str | None:
+    """Multi-line text in `|` style, or None if that style cannot hold it exactly."""
+    if not _FITS_BLOCK_STYLE.fullmatch(text) or text.endswith("\n\n"):
+        return None
+    header = "|" if text.endswith("\n") else "|-"
+    return "\n".join([header, *(indent + line if line else "" for line in text.splitlines())])
 
 
 def _scalar(value: Any) -> str:
-    return _text(value) if isinstance(value, str) else json.dumps(value)
+    return _string(value) if isinstance(value, str) else json.dumps(value)
 
 
 @lru_cache(maxsize=4096)  # most keys and values recur in every pool
-def _text(value: str) -> str:
-    if _PLAIN.fullmatch(value) and value.lower() not in _NOT_TEXT:
+def _string(value: str) -> str:
+    if _NEEDS_NO_QUOTES.fullmatch(value) and value.lower() not in _YAML_KEYWORDS:
         return value
     quoted = json.dumps(value, ensure_ascii=False)
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", quoted)
