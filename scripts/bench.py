@@ -1,5 +1,6 @@
-"""`make bench`: whole-process times, as ratios to a bare CDKTF synth in the same run."""
+"""`make bench`: times whole processes, as ratios to a baseline measured in the same run."""
 
+import argparse
 import json
 import os
 import shutil
@@ -8,8 +9,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from scripts.pages import table
 
@@ -18,6 +21,7 @@ BPGEN = [sys.executable, "-m", "bpgen"]
 EXAMPLE = REPOSITORY / "examples" / "a4-gke.yaml"
 STORED_PLAN = REPOSITORY / "tests" / "review" / "plan.json"
 ROUNDS = 31
+MAX_MIB = 200
 
 BARE_SYNTH = """
 from cdktf import App, TerraformHclModule, TerraformStack
@@ -32,35 +36,49 @@ PARSE_JSON = "import json; json.load(open('plan.json', 'rb'))"
 
 @dataclass(frozen=True)
 class Case:
-    title: str
+    name: str
     command: list[str]
-    against: str = "bare CDKTF synth"
-    target: float | None = None
+    baseline: str | None = None  # the case that this one's ratios are to
+    max_time_ratio: float | None = None
+    max_memory_ratio: float | None = None  # replaces MAX_MIB
     rounds: int = ROUNDS
+    setup: list[str] | None = None  # runs once, before any timing
 
 
-def _render(path: str) -> list[str]:
-    return [*BPGEN, "render", path, "-o", "out"]
+class Measurement(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # of all processes together
+    peak_mib: float  # of the largest process, Python or Node
+
+
+def _render(path: str, output: str = "out") -> list[str]:
+    return [*BPGEN, "render", path, "-o", output]
 
 
 CASES = [
-    Case("bare CDKTF synth", [sys.executable, "-c", BARE_SYNTH]),
-    Case("validate", [*BPGEN, "validate", str(EXAMPLE)], target=0.45),
-    Case("explain", [*BPGEN, "explain", str(EXAMPLE)], target=0.45),
-    Case("diff", [*BPGEN, "diff", str(EXAMPLE), "grown.yaml"], target=0.45),
-    Case("render", _render(str(EXAMPLE)), target=1.25),
-    Case("render 32 pools", _render("32-pools.yaml"), target=1.6),
-    Case("render 100 blueprints", _render("100"), target=5, rounds=5),
-    Case("render 320 pools", _render("320-pools.yaml"), "render 32 pools", 10, rounds=3),
-    Case("render 1,000 blueprints", _render("1000"), "render 100 blueprints", 10, rounds=1),
-    Case("parse a 50 MB plan", [sys.executable, "-c", PARSE_JSON], "parse a 50 MB plan", rounds=11),
+    Case("bare-synth", [sys.executable, "-c", BARE_SYNTH]),
+    Case("validate", [*BPGEN, "validate", str(EXAMPLE)], "bare-synth", 0.55),
+    Case("explain", [*BPGEN, "explain", str(EXAMPLE)], "bare-synth", 0.55),
+    Case("diff", [*BPGEN, "diff", str(EXAMPLE), "grown.yaml"], "bare-synth", 0.55),
+    Case("render", _render(str(EXAMPLE)), "bare-synth", 1.25),
+    Case("render-32-pools", _render("32-pools.yaml"), "bare-synth", 1.5),
+    Case("render-100-blueprints", _render("100"), "bare-synth", 3, rounds=11),
     Case(
-        "review a 50 MB plan", [*BPGEN, "review", "plan.json"], "parse a 50 MB plan", 3, rounds=11
+        "check-100-blueprints",
+        [*_render("100", "up-to-date"), "--check"],
+        "bare-synth",
+        3,
+        rounds=11,
+        setup=_render("100", "up-to-date"),
     ),
+    Case("render-320-pools", _render("320-pools.yaml"), "render-32-pools", 10, rounds=3),
+    Case("render-1000-blueprints", _render("1000"), "render-100-blueprints", 10, rounds=1),
+    Case("parse-plan", [sys.executable, "-c", PARSE_JSON], rounds=11),
+    Case("review-plan", [*BPGEN, "review", "plan.json"], "parse-plan", 3, 1.1, rounds=11),
 ]
 
 
-def _prepare(folder: Path) -> None:
+def _write_inputs(folder: Path) -> None:
     example = EXAMPLE.read_text(encoding="utf-8")
     (folder / "grown.yaml").write_text(example.replace("nodes: 32", "nodes: 64"))
     for pools in (32, 320):
@@ -86,47 +104,85 @@ def _large_plan() -> str:
     return json.dumps(plan)
 
 
-def _run(command: list[str], folder: Path) -> tuple[float, float]:
-    """Seconds, and the peak resident MiB of the largest process, Python or Node."""
+def _run(command: list[str], folder: Path) -> Measurement:
     shutil.rmtree(folder / "out", ignore_errors=True)
-    start = time.perf_counter()
-    # An installed bpgen has its bytecode, so a checkout gets to keep its own too.
+    # An installed bpgen has compiled bytecode, so let a checkout write its own.
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    start = time.perf_counter()
     process = subprocess.Popen(
         command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
     _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
     if status:
         raise SystemExit(f"failed: {command}")
     per_mib = 1024**2 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - start, usage.ru_maxrss / per_mib
+    return Measurement(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / per_mib)
+
+
+def _measure(cases: Sequence[Case], max_rounds: int) -> dict[str, Measurement]:
+    """Each case's median times and highest memory."""
+    runs: dict[str, list[Measurement]] = {case.name: [] for case in cases}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        # Use another process, because a child's peak memory starts at its parent's.
+        code = "import pathlib, scripts.bench as b, sys; b._write_inputs(pathlib.Path(sys.argv[1]))"
+        subprocess.run([sys.executable, "-c", code, folder], cwd=REPOSITORY, check=True)
+        _run(_render(str(EXAMPLE)), folder)  # fills the bytecode and jsii caches
+        for case in cases:
+            if case.setup:
+                _run(case.setup, folder)
+        for number in range(max_rounds):  # interleaved, so that other load slows all cases alike
+            for case in cases:
+                if number < case.rounds:
+                    runs[case.name].append(_run(case.command, folder))
+    return {
+        name: Measurement(
+            statistics.median(run.seconds for run in found),
+            statistics.median(run.cpu_seconds for run in found),
+            max(run.peak_mib for run in found),
+        )
+        for name, found in runs.items()
+    }
+
+
+def _row(case: Case, results: dict[str, Measurement]) -> list[str]:
+    result = results[case.name]
+    ratio = time_target = memory_target = ""
+    if case.baseline in results and case.max_time_ratio:
+        baseline = results[case.baseline]
+        time_ratio = result.seconds / baseline.seconds
+        ratio = f"{time_ratio:.2f} x {case.baseline}"
+        time_target = _target(time_ratio, case.max_time_ratio)
+        max_mib = baseline.peak_mib * case.max_memory_ratio if case.max_memory_ratio else MAX_MIB
+        memory_target = _target(result.peak_mib, round(max_mib))
+    times = [f"{result.seconds:.2f}", f"{result.cpu_seconds:.2f}"]
+    return [case.name, *times, ratio, time_target, f"{result.peak_mib:.0f}", memory_target]
+
+
+def _target(value: float, limit: float) -> str:
+    return f"{limit:g}" if value <= limit else f"{limit:g} (missed)"
 
 
 def main() -> None:
-    runs: dict[str, list[tuple[float, float]]] = {case.title: [] for case in CASES}
-    with tempfile.TemporaryDirectory() as scratch:
-        # In a process of its own: a child's peak memory starts from its parent's.
-        prepare = "import pathlib, scripts.bench as b, sys; b._prepare(pathlib.Path(sys.argv[1]))"
-        subprocess.run([sys.executable, "-c", prepare, scratch], cwd=REPOSITORY, check=True)
-        _run(_render(str(EXAMPLE)), Path(scratch))  # fills the bytecode and jsii caches
-        for number in range(ROUNDS):  # interleaved, so that a busy spell slows every case alike
-            for case in CASES:
-                if number < case.rounds:
-                    runs[case.title].append(_run(case.command, Path(scratch)))
-    seconds = {title: statistics.median(s for s, _ in found) for title, found in runs.items()}
-    rows = (
-        [
-            case.title,
-            f"{seconds[case.title]:.2f}",
-            f"{seconds[case.title] / seconds[case.against]:.2f} x {case.against}"
-            if case.target
-            else "",
-            f"{case.target:g}" if case.target else "",
-            f"{max(mib for _, mib in runs[case.title]):.0f}",
-        ]
-        for case in CASES
+    names = [case.name for case in CASES]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "cases", nargs="*", metavar="CASE", help=f"default: all of {', '.join(names)}"
     )
-    print(table(["Case", "Seconds", "Ratio", "Target", "Peak MiB"], rows))
+    parser.add_argument("--rounds", type=int, default=ROUNDS, help="the most runs of each case")
+    arguments = parser.parse_args()
+    chosen = set(arguments.cases or names)
+    if unknown := chosen.difference(names):
+        parser.error(f"no case is called {min(unknown)}; --help lists them")
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+
+    baselines = {case.baseline for case in CASES if case.name in chosen}
+    cases = [case for case in CASES if case.name in chosen or case.name in baselines]
+    results = _measure(cases, arguments.rounds)
+    headings = ["Case", "Seconds", "CPU seconds", "Ratio", "Max ratio", "Peak MiB", "Max MiB"]
+    print(table(headings, (_row(case, results) for case in cases)))
 
 
 if __name__ == "__main__":
