@@ -41,5 +41,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP) --editable ".[dev,live]"
+	$(PIP) --editable ".[action,dev,live]"
 	touch $@ .venv/.runtime

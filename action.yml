@@ -6,13 +6,13 @@ inputs:
     description: Blueprints, or folders of them, one per line.
     default: ""
   plan:
-    description: The output of `terraform show -json`, to review in place of a prediction.
+    description: The output of `terraform show -json`, to review instead of predicting the change from the blueprints.
     default: ""
   base:
     description: The git ref to compare with. By default, the commit that the pull request is merged onto.
     default: ""
   fail-on:
-    description: The level at which the step fails, or empty for none.
+    description: The lowest impact level that fails the step. Leave it empty to never fail on impact.
     default: restart
   acknowledge:
     description: Changes to let through the gate, one SUBJECT or SUBJECT=LEVEL per line.
@@ -21,16 +21,16 @@ inputs:
     description: Whether to fail when the committed Terraform is out of date.
     default: "true"
   output:
-    description: Where the Terraform is rendered, if not in the default folder.
+    description: The folder with the rendered Terraform, if it is not the default one.
     default: ""
   policy:
-    description: A policy file, best taken from somewhere that the pull request cannot edit.
+    description: A policy file to enforce. Keep it where the pull request cannot edit it.
     default: ""
   comment:
-    description: Whether to keep a comment on the pull request.
+    description: Whether to post the review as a pull request comment, and update it on each run.
     default: "true"
   name:
-    description: Heads the comment. Each name has a comment of its own.
+    description: The comment's title. Steps with different names post separate comments.
     default: ""
   token:
     description: The token that posts the comment.
@@ -38,7 +38,7 @@ inputs:
 
 outputs:
   impact:
-    description: The worst level, or `unknown` if nothing could be reviewed.
+    description: The worst impact level, or `unknown` if nothing could be reviewed.
     value: ${{ steps.review.outputs.impact }}
 
 runs:
@@ -57,7 +57,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -m venv bpgen
-        bpgen/bin/pip install --quiet --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
+        bpgen/bin/pip install --quiet --constraint "$GITHUB_ACTION_PATH/constraints.txt" "${GITHUB_ACTION_PATH}[action]"
 
     - id: review
       name: Review

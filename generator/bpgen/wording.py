@@ -37,4 +37,6 @@ def quoted(value: object, limit: int = 60) -> str:
 
 def printable(text: str) -> str:
     """Replaces control characters with spaces, so that untrusted text is safe in a terminal."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else " " for c in text)

@@ -1,4 +1,4 @@
-"""Applies a blueprint once, then sets what `diff` predicts for an edit beside the real plan."""
+"""Applies a blueprint once, then compares what `diff` predicts for each edit with the real plan."""
 
 import copy
 import json

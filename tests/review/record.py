@@ -1,6 +1,6 @@
-"""`python -m tests.review.record` makes plan.json anew, on the apply rig.
+"""`python -m tests.review.record` regenerates plan.json against the fake Google API.
 
-It is a real plan, less the parts that a review does not read and the values that are unset.
+It is a real plan, without unset values and the parts that a review does not read.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Plans for the fast tests: one real plan, and entries written in its manner."""
+"""Plans for the fast tests: one real plan, and synthetic entries of the same shape."""
 
 import json
 import os

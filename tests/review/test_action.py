@@ -6,10 +6,12 @@ import re
 import shlex
 import subprocess
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from github import Github
 
 from bpgen.review.action.__main__ import main
 from tests.review.record import PLAN
@@ -25,20 +27,26 @@ POOL = "pools:\n  train: {machine: a3-highgpu-2g, capacity: spot, nodes: %d}\n"
 class GitHub(HTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
         self.comments, self.writes = [], []
         self.user, self.read_only = None, False
 
     def add(self, login, body):
-        self.comments.append({"id": len(self.comments), "user": {"login": login}, "body": body})
+        url = f"{self.url}/repos/acme/infra/issues/comments/{len(self.comments)}"
+        self.comments.append({"url": url, "user": {"login": login}, "body": body})
 
-    def answer(self, verb, url, body):
+    def answer(self, verb, url, body, headers):
         if url.path == "/user":
             return (200, {"login": self.user}) if self.user else (403, {})
         if url.path == "/graphql":
             return 200, {"data": {"viewer": {"login": BOT}}}
         thread = url.path == "/repos/acme/infra/issues/7/comments"
         if verb == "GET" and thread:
-            page, size = (int(parse_qs(url.query)[key][0]) for key in ("page", "per_page"))
+            query = {"page": 1, "per_page": 30, **dict(parse_qsl(url.query))}
+            page, size = int(query["page"]), int(query["per_page"])
+            if page * size < len(self.comments):
+                following = f"{self.url}{url.path}?per_page={size}&page={page + 1}"
+                headers["Link"] = f'<{following}>; rel="next"'
             return 200, self.comments[(page - 1) * size : page * size]
         if self.read_only or len(body["body"]) > 65_536:
             return (403 if self.read_only else 422), {}
@@ -53,12 +61,14 @@ class GitHub(HTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def respond(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        status, answer = 401, {}
-        if self.headers["Authorization"] == "Bearer t0ken":
+        status, answer, headers = 401, {}, {}
+        if self.headers["Authorization"] in ("Bearer t0ken", "token t0ken"):
             status, answer = self.server.answer(
-                self.command, urlsplit(self.path), json.loads(sent or "0")
+                self.command, urlsplit(self.path), json.loads(sent or "0"), headers
             )
         self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(json.dumps(answer).encode())
 
@@ -71,6 +81,8 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def github(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    unthrottled = partial(Github, seconds_between_requests=None, seconds_between_writes=None)
+    monkeypatch.setattr("bpgen.review.action.comment.Github", unthrottled)
     with GitHub() as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -98,7 +110,7 @@ def act(github, tmp_path, monkeypatch):
             {
                 "PATH": os.environ["PATH"],
                 "PYTHONPATH": str(REPOSITORY / "generator"),
-                "GITHUB_API_URL": f"http://127.0.0.1:{github.server_port}",
+                "GITHUB_API_URL": github.url,
                 "GITHUB_REPOSITORY": "acme/infra",
                 **{f"GITHUB_{name}": str(tmp_path / name) for name in files},
                 **{k: str(inputs[re.search(r"inputs\.(\S+)", v)[1]]) for k, v in step.items()},
@@ -126,7 +138,7 @@ def test_one_comment_follows_the_pull_request(act, github, tmp_path):
     assert github.writes == ["POST", "PATCH", "PATCH"]
 
 
-def test_nothing_to_say_starts_no_comment(act, github):
+def test_no_changes_create_no_comment(act, github):
     assert (act(plan=settled_plan()), github.comments) == (0, [])
 
 
@@ -156,6 +168,20 @@ def test_a_fork_gets_the_summary_and_the_verdict(act, github, tmp_path, capsys):
     assert "(acknowledged)" in (tmp_path / "STEP_SUMMARY").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("token", ["", "expired"])
+def test_a_bad_token_does_not_change_the_verdict(act, token, capsys):
+    assert act(plan=PLAN, token=token) == 3
+    assert "::warning::No comment was posted: GitHub answered 401" in capsys.readouterr().out
+
+
+def test_errors_are_annotated_and_the_policy_applies(act, github, tmp_path, capsys):
+    write_blueprint(tmp_path / "work", POOL % 4, "clusters/demo.yaml")
+    (tmp_path / "policy.yaml").write_text("policy: {max_accelerators: 4}", encoding="utf-8")
+    assert act(paths="clusters", policy=tmp_path / "policy.yaml") == 1
+    assert re.search(r"::error file=clusters/demo.yaml,.*title=policy-", capsys.readouterr().out)
+    assert "not valid" in github.comments[0]["body"]
+
+
 def test_the_summary_holds_what_the_comment_cannot(act, github, tmp_path):
     act(plan=plan_of(*(entry(f"acme_widget.w{n}", "delete", {}) for n in range(2000))))
     assert "Omitted" in github.comments[0]["body"]
@@ -163,7 +189,8 @@ def test_the_summary_holds_what_the_comment_cannot(act, github, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "inputs", [{}, {"plan": PLAN, "fail_on": "destory"}, {"plan": "absent.json"}]
+    "inputs",
+    [{}, {"plan": PLAN, "fail_on": "destory"}, {"plan": "absent.json"}, {"paths": "absent"}],
 )
 def test_wrong_inputs_fail(act, inputs):
     assert act(**inputs) == 1
@@ -178,7 +205,8 @@ def test_blueprints_are_validated_checked_and_compared(act, github, tmp_path, ca
 
     write_blueprint(work, POOL % 6, "clusters/demo.yaml")
     assert act(paths="clusters", base_sha=base) == 3
-    assert re.search(r"(?s)out of date.*grows pool train by 2 nodes", github.comments[0]["body"])
+    body = github.comments[0]["body"]
+    assert re.search(r"(?s)deployments/demo is out of date;.*grows pool train by 2 nodes", body)
 
     cli("render", "clusters")
     assert act(paths="clusters", base_sha=base) == 0
@@ -189,7 +217,7 @@ def test_blueprints_are_validated_checked_and_compared(act, github, tmp_path, ca
     assert "not valid" in github.comments[0]["body"]
 
 
-def test_others_changes_since_the_event_are_not_the_pull_requests(act, github, tmp_path):
+def test_later_commits_on_the_base_branch_are_not_reviewed(act, github, tmp_path):
     origin = tmp_path / "origin"
     write_blueprint(origin, POOL % 4, "clusters/demo.yaml")
     write_blueprint(origin, "name: theirs\n" + POOL % 4, "clusters/theirs.yaml")

@@ -129,6 +129,9 @@ def test_a_base_that_only_breaks_policy_is_still_compared(work):
         ('resource "acme_widget" "x" {}', "destroy"),
         ('resource "google_storage_bucket" "x" {}', "data-loss"),
         ('resource "acme_widget" "x" {}\nmodule "x" {}', "data-loss"),
+        ('resource "acme_x" "x" {}\n/* */ resource "google_storage_bucket" "x" {}', "data-loss"),
+        ('resource "acme_x" "x" {}\n/*\nresource "google_storage_bucket" "x" {}\n*/', "destroy"),
+        ('resource "acme_widget" "x" {', "data-loss"),
     ],
 )
 def test_a_local_module_could_lose_what_it_holds(work, code, level):
@@ -153,8 +156,23 @@ def test_a_library_in_a_submodule(work, tmp_path):
     assert outline() == [("vision", "grow")]
 
 
+def test_a_file_missing_from_the_object_store_is_an_error(work):
+    blob = git(work, "rev-parse", "main:lib/base.yaml")
+    (work / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
+    result = cli("diff", "--base", "main", "clusters")
+    assert (result.exit_code, "fetch that ref in full" in result.stderr) == (1, True)
+
+
+def test_gits_own_variables_are_respected(work, tmp_path, monkeypatch):
+    """Git sets them for a hook, which is where `diff --base` may run."""
+    library(work / "lib", 2)
+    monkeypatch.setenv("GIT_DIR", str((work / ".git").rename(tmp_path / "elsewhere")))
+    monkeypatch.setenv("GIT_WORK_TREE", str(work))
+    assert outline() == [("speech", "shrink"), ("vision", "shrink")]
+
+
 @pytest.mark.parametrize(
-    ("arguments", "status", "complaint"),
+    ("arguments", "status", "message"),
     [
         (["--base", "nowhere", "clusters"], 1, "no ref `nowhere`"),
         (["--base=--output=x", "clusters"], 1, "no ref"),
@@ -166,6 +184,6 @@ def test_a_library_in_a_submodule(work, tmp_path):
         (["clusters"], 2, "OLD and NEW"),
     ],
 )
-def test_wrong_arguments(work, arguments, status, complaint):
+def test_wrong_arguments(work, arguments, status, message):
     result = cli("diff", *arguments)
-    assert (result.exit_code, complaint in result.stderr) == (status, True), result.stderr
+    assert (result.exit_code, message in result.stderr) == (status, True), result.stderr

@@ -52,28 +52,28 @@ def test_nothing_to_do(plan):
 
 
 @pytest.mark.parametrize(
-    ("content", "complaint"),
+    ("content", "message"),
     [
         (json.dumps(plan_of(errored=True)), "failed"),
-        ('{"format_version": "1.0", "values": {"root_module": {}}}', "is state"),
-        ('{"version": 4, "lineage": "x", "resources": []}', "is state"),
+        ('{"format_version": "1.0", "values": {"root_module": {}}}', "is a state file"),
+        ('{"version": 4, "lineage": "x", "resources": []}', "is a state file"),
         ('{"format_version": "1.0"}', "not a plan"),
         ('{"format_version": "2.0", "resource_changes": []}', "format 1.x"),
-        ('{"type": "version"}\n{"type": "log"}', "not one JSON document"),
+        ('{"type": "version"}\n{"type": "log"}', "not a single JSON document"),
         ("PK\x03\x04", "binary plan"),
-        ("", "not one JSON document"),
+        ("", "not a single JSON document"),
         ("[]", "not a plan"),
-        ("[" * 100_000, "not one JSON document"),
-        (json.dumps(plan_of({"address": "a"})), "not laid out"),
-        (json.dumps(plan_of(7)), "not laid out"),
-        ('{"format_version": "1.2", "resource_changes": {}}', "not laid out"),
+        ("[" * 100_000, "not a single JSON document"),
+        (json.dumps(plan_of({"address": "a"})), "structure of a plan"),
+        (json.dumps(plan_of(7)), "structure of a plan"),
+        ('{"format_version": "1.2", "resource_changes": {}}', "structure of a plan"),
     ],
     ids=range(13),
 )
-def test_what_is_no_finished_plan_is_refused(content, complaint):
+def test_anything_but_a_successful_plan_is_refused(content, message):
     result = cli("review", "-", "--format", "json", stdin=content)
     assert (result.exit_code, result.stdout) == (1, "")
-    assert complaint in result.stderr
+    assert message in result.stderr
 
 
 def test_a_missing_file_is_bad_input(tmp_path):
@@ -85,9 +85,9 @@ def test_a_plan_saved_by_powershell_is_read():
     assert result.stdout.startswith("DESTROY")
 
 
-@pytest.mark.parametrize("flaw", [{"complete": False}, {"deferred_changes": [{}]}])
-def test_a_partial_plan_is_never_safe(flaw):
-    assert levels(reviewed({**settled_plan(), **flaw})) == [("destroy", "plan")]
+@pytest.mark.parametrize("marker", [{"complete": False}, {"deferred_changes": [{}]}])
+def test_a_partial_plan_is_never_safe(marker):
+    assert levels(reviewed({**settled_plan(), **marker})) == [("destroy", "plan")]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_level_by_type_and_action(address, actions, level):
     assert reviewed(plan_of(entry(address, actions, before, after)))["impact"] == level
 
 
-def test_an_update_that_is_not_understood_is_taken_to_restart():
+def test_an_unlisted_setting_is_assumed_to_restart():
     plan = settled_plan()
     change = at(plan, TRAIN)["change"]
     change["actions"] = ["update"]
@@ -149,7 +149,7 @@ def test_rails_are_one_change_that_counts_the_pools_on_them():
     ]
 
 
-def test_moves_and_imports_stand_apart_and_hide_nothing():
+def test_moves_and_imports_are_listed_apart_and_hide_no_change():
     plan = real_plan()
     at(plan, "module.network.google_compute_network.this")["previous_address"] = "old.address"
     at(plan, TRAIN)["change"]["importing"] = {"id": "never-printed"}
@@ -159,14 +159,14 @@ def test_moves_and_imports_stand_apart_and_hide_nothing():
     assert levels(report) == [("destroy", "pool train"), ("restart", "pool eval")]
 
 
-def test_a_move_alone_is_safe_but_is_not_nothing():
+def test_a_move_alone_is_safe_not_none():
     plan = settled_plan()
     at(plan, TRAIN)["previous_address"] = "old.address"
     assert reviewed(plan)["impact"] == "safe"
     assert review(plan, "--fail-on", "safe").exit_code == 3
 
 
-def test_drift_that_is_only_spelling_is_left_out():
+def test_drift_in_computed_or_empty_values_is_left_out():
     bucket = "google_storage_bucket.b"
     drift = [
         entry(bucket, "update", {"labels": None, "etag": "1"}, {"labels": {}, "etag": "2"}),

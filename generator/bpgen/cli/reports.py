@@ -7,7 +7,7 @@ import click
 from bpgen.cli.console import colour, format_option, print_json
 from bpgen.exits import GATE_TRIPPED
 from bpgen.review import gate
-from bpgen.review.formats.data import to_json
+from bpgen.review.formats.json import to_json
 from bpgen.review.formats.markdown import to_markdown
 from bpgen.review.formats.text import to_text
 from bpgen.review.model import Impact, Report
@@ -39,15 +39,15 @@ def report_options(command: Command) -> Command:
 def conclude(
     report: Report, output_format: str, fail_on: str | None, acknowledge: Sequence[str]
 ) -> None:
-    report, complaints = gate.acknowledge(report, acknowledge)
+    report, warnings = gate.acknowledge(report, acknowledge)
     if output_format == "json":
         print_json(to_json(report))
     elif output_format == "markdown":
         click.echo(to_markdown(report), nl=False)
     else:
         click.echo(to_text(report), color=colour())
-    for complaint in complaints:
-        click.echo(printable(f"Not acknowledged: {complaint}"), err=True)
-    if fail_on and (refusal := gate.refusal(report, Impact.named(fail_on))):
+    for warning in warnings:
+        click.echo(printable(f"Not acknowledged: {warning}"), err=True)
+    if fail_on and (refusal := gate.refusal(report, Impact.parse(fail_on))):
         click.echo(printable(refusal), err=True)
         raise click.exceptions.Exit(GATE_TRIPPED)

@@ -1,32 +1,33 @@
-"""What is known about one deployment before and after, resource by resource or call by call."""
+"""What happens to each resource or module call of one deployment, grouped by subject."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bpgen.review.model import Action, Impact, Size
+from bpgen.review.causes import Action, Cause
+from bpgen.review.model import Impact, Size
+from bpgen.review.subjects import Subject
+
+KNOWN_AFTER_APPLY = "(known after apply)"
 
 
-class Subject(NamedTuple):
-    """What a person would say changes, such as a pool with all of its racks."""
+class Values(NamedTuple):
+    """A setting's old and new value, as text that is safe to print."""
 
-    kind: str
-    name: str
+    old: str
+    new: str | None  # None if it is not known until the apply
 
-    def is_a(self, kind: str) -> bool:
-        return kind == ("network" if self.kind == "fabric" else self.kind)
+    def __str__(self) -> str:
+        return f"{self.old} -> {KNOWN_AFTER_APPLY if self.new is None else self.new}"
 
 
-@dataclass(frozen=True)
-class Reason:
-    """One setting that differs."""
-
+class SettingChange(NamedTuple):
     topic: str
     impact: Impact
-    values: tuple[str, str] | None = None  # only where both may be shown
-    replaces: bool = False
-    known: bool = True
+    values: Values | None = None  # None unless the table allows showing them
+    forces_replacement: bool = False
+    is_listed: bool = True  # false if the table lacks the setting, so that `impact` is a guess
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,10 @@ class Edit:
     action: Action
     impact: Impact
     noun: str
-    reasons: Sequence[Reason] = ()
-    main: bool = True  # it is the subject itself, or one of its racks, and not something beside it
-    group: str = ""
-    cause: str | None = None  # where no setting explains it
+    settings: Sequence[SettingChange] = ()
+    is_primary: bool = True  # the subject itself or one of its racks, not a supporting resource
+    group: str = ""  # its key in the subject's `GroupSizes`
+    cause: Cause | None = None  # set if the cause is not a changed setting
     advice: str | None = None
     protected: bool = False
     tainted: bool = False
@@ -50,14 +51,17 @@ class BeforeAfter(NamedTuple):
     after: Size | None
 
 
+# The size of each group of a subject. A group is a rack, a TPU slice, or an undivided pool.
+GroupSizes = dict[str, BeforeAfter]
+
+
 @dataclass
 class ChangeSet:
     deployment: str | None = None
     edits: dict[Subject, list[Edit]] = field(default_factory=lambda: defaultdict(list))
-    # The subjects that have something there both before and after.
-    standing: set[Subject] = field(default_factory=set)
-    # Of every pool and reservation, changed or not, by rack or slice.
-    sizes: dict[Subject, dict[str, BeforeAfter]] = field(default_factory=lambda: defaultdict(dict))
-    # The pools on each fabric.
-    wiring: dict[Subject, set[Subject]] = field(default_factory=lambda: defaultdict(set))
-    resized_by_hand: set[Subject] = field(default_factory=set)
+    # Subjects with at least one resource that exists both before and after.
+    surviving: set[Subject] = field(default_factory=set)
+    # Every pool and reservation, including those that do not change.
+    sizes: dict[Subject, GroupSizes] = field(default_factory=lambda: defaultdict(dict))
+    pools_on_fabric: dict[Subject, set[Subject]] = field(default_factory=lambda: defaultdict(set))
+    resized_outside_terraform: set[Subject] = field(default_factory=set)

@@ -1,17 +1,19 @@
-"""The report, as `diff` and `review` both give it."""
+"""The report that `diff` and `review` both produce."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum
 from typing import Literal, NamedTuple
 
+from bpgen.review.causes import Cause
 from bpgen.wording import count
 
-Action = Literal["create", "update", "replace", "delete", "forget", "unknown"]
 PlanNoteKind = Literal["drift", "tainted", "moved", "imported"]
 
 
 class Impact(IntEnum):
+    """How much a change disturbs, from least to most. docs/reviews.md defines the levels."""
+
     NONE = 0
     SAFE = 1
     GROW = 2
@@ -24,56 +26,86 @@ class Impact(IntEnum):
         return self.name.lower().replace("_", "-")
 
     @classmethod
-    def named(cls, word: str) -> "Impact":
-        return cls[word.upper().replace("-", "_")]
+    def parse(cls, level: str) -> "Impact":
+        return cls[level.upper().replace("-", "_")]
+
+
+class Verb(Enum):
+    """What a change does to its subject. The value is printed before the subject's name."""
+
+    ADD = "adds"
+    UPDATE = "updates"
+    GROW = "grows"
+    SHRINK = "shrinks"
+    RESTART = "restarts"
+    MAY_RESTART = "may restart"
+    DISRUPT = "disrupts"
+    MAY_DISRUPT = "may disrupt"
+    REPLACE = "replaces"
+    MAY_REPLACE = "may replace"
+    REPLACE_PART = "replaces part of"
+    DELETE = "deletes"
+    DELETE_PART = "deletes part of"
+    FORGET = "stops managing"
+    UNKNOWN = "does something unknown to"
+    UNKNOWN_TO_PART = "does something unknown to part of"
+    CANNOT_JUDGE = "cannot judge"
+    SHOW_PART = "shows only part of the"
+
+    def __str__(self) -> str:
+        return self.value
 
 
 @dataclass(frozen=True)
 class Size:
-    """Some nodes, and how they are paid for. An autoscaled pool counts at its ceiling."""
+    """A number of nodes, and how they are billed. An autoscaled pool counts at its maximum."""
 
     nodes: int = 0
-    floor: int = 0
+    min_nodes: int = 0
     accelerators: int = 0
-    noun: str = "GPU"
+    accelerator_noun: str = "GPU"
     machine: str | None = None
     billing: str | None = None
     at_once: int | None = None  # how many nodes a rolling update takes down together
 
-    def only(self, nodes: int) -> "Size":
-        each = self.accelerators // self.nodes if self.nodes else 0
-        return Size(nodes, nodes, nodes * each, self.noun, self.machine, self.billing)
+    def with_nodes(self, nodes: int) -> "Size":
+        """A fixed number of nodes of the same kind."""
+        accelerators = nodes * (self.accelerators // self.nodes) if self.nodes else 0
+        return Size(nodes, nodes, accelerators, self.accelerator_noun, self.machine, self.billing)
 
     @property
     def amount(self) -> str:
-        accelerators = f", {count(self.accelerators, self.noun)}" if self.accelerators else ""
-        return count(self.nodes, "node") + accelerators
+        """Such as "32 nodes, 256 GPUs"."""
+        if not self.accelerators:
+            return count(self.nodes, "node")
+        return f"{count(self.nodes, 'node')}, {count(self.accelerators, self.accelerator_noun)}"
 
     def __str__(self) -> str:
-        floor = f"{self.floor:,} to " if self.floor != self.nodes else ""
-        return ", ".join(filter(None, [floor + self.amount, self.machine, self.billing]))
+        minimum = f"{self.min_nodes:,} to " if self.min_nodes != self.nodes else ""
+        return ", ".join(filter(None, [minimum + self.amount, self.machine, self.billing]))
 
 
 def total(sizes: Iterable[Size]) -> Size:
+    """Adds sizes up. The machine and the billing mode are kept only if all agree."""
     parts = list(sizes)
-
-    def common(values: Iterable[str | None]) -> str | None:
-        first, *others = set(values) or {None}
-        return None if others else first
-
+    nouns = {part.accelerator_noun for part in parts if part.accelerators}
     return Size(
         nodes=sum(part.nodes for part in parts),
-        floor=sum(part.floor for part in parts),
+        min_nodes=sum(part.min_nodes for part in parts),
         accelerators=sum(part.accelerators for part in parts),
-        noun=common(part.noun for part in parts if part.accelerators) or "accelerator",
-        machine=common(part.machine for part in parts),
-        billing=common(part.billing for part in parts),
+        accelerator_noun=_only(nouns) or "accelerator",
+        machine=_only({part.machine for part in parts}),
+        billing=_only({part.billing for part in parts}),
     )
+
+
+def _only(values: Collection[str | None]) -> str | None:
+    return next(iter(values)) if len(values) == 1 else None
 
 
 @dataclass(frozen=True)
 class Source:
-    """The blueprint line behind a change."""
+    """The blueprint line that caused a change."""
 
     file: str
     line: int
@@ -81,35 +113,39 @@ class Source:
     removed: bool = False  # the line is in the old version only
 
     def __str__(self) -> str:
-        notes = ", ".join(filter(None, [self.path, "removed" * self.removed]))
         place = self.file if self.file == "--set" else f"{self.file}:{self.line}"
-        return place + (f" ({notes})" if notes else "")
+        notes = [self.path] if self.path else []
+        if self.removed:
+            notes.append("removed")
+        return f"{place} ({', '.join(notes)})" if notes else place
 
 
 @dataclass(frozen=True)
 class Change:
+    """Everything that happens to one subject, such as a pool, a network or a volume."""
+
     impact: Impact
-    verb: str
+    verb: Verb
     subject: str
-    cause: str
-    touched: Size = Size()
+    cause: Cause
+    affected: Size = Size()  # the nodes that are added, removed or restarted
     before: Size | None = None
     after: Size | None = None
     details: Sequence[str] = ()
     advice: Sequence[str] = ()
-    topics: Sequence[str] = ()  # the settings that changed, worst first
+    topics: Sequence[str] = ()  # of the settings that changed, worst first
     deployment: str | None = None
     source: Source | None = None
     acknowledged: bool = False
 
     @property
-    def name(self) -> str:
-        """Tells it from every other change in a report."""
+    def qualified_name(self) -> str:
+        """Unique within a report, even one that covers several deployments."""
         return f"{self.deployment}/{self.subject}" if self.deployment else self.subject
 
 
 class PlanNote(NamedTuple):
-    """Something in a plan that nobody's edit asked for, or that changes only the state."""
+    """Drift, a taint, a move or an import. A report lists these apart from the changes."""
 
     kind: PlanNoteKind
     address: str
@@ -123,11 +159,16 @@ class Report:
 
     @property
     def impact(self) -> Impact:
+        """The worst level. A plan that only moves or imports resources is `safe`, not `none`."""
         edits_state = any(note.kind in ("moved", "imported") for note in self.plan_notes)
-        least = Impact.SAFE if edits_state else Impact.NONE
-        return max((change.impact for change in self.changes), default=least)
+        default = Impact.SAFE if edits_state else Impact.NONE
+        return max((change.impact for change in self.changes), default=default)
+
+    @property
+    def has_several_deployments(self) -> bool:
+        return len({change.deployment for change in self.changes}) > 1
 
 
 def worst_first(changes: Iterable[Change]) -> list[Change]:
-    """The order given breaks ties."""
-    return sorted(changes, key=lambda c: (-c.impact, -c.touched.accelerators, -c.touched.nodes))
+    """Sorts by impact, then by size. Ties keep their order."""
+    return sorted(changes, key=lambda c: (-c.impact, -c.affected.accelerators, -c.affected.nodes))

@@ -1,19 +1,20 @@
-"""Counts accelerators from a machine type."""
+"""Makes a `Size`, with the accelerators that the catalog gives for its machine type."""
 
 from bpgen import catalog
 from bpgen.review.model import Size
 
 
 def sized(
-    floor: int,
-    nodes: int,
+    min_nodes: int,
+    max_nodes: int,
     machine: str | None,
     billing: str | None,
     *,
-    attached: int = 0,
+    attached_gpus: int = 0,
     at_once: int | None = None,
 ) -> Size:
-    """`attached` is the GPUs on each node, for a machine that is not in the catalog."""
-    known = catalog.machines().get(machine or "")
-    each, noun = (known.accelerators, known.accelerator_noun) if known else (attached, "GPU")
-    return Size(nodes, floor, nodes * each, noun, machine, billing, at_once)
+    """`attached_gpus` is per node, and is used only for a machine that the catalog lacks."""
+    per_node, noun = attached_gpus, "GPU"
+    if known := catalog.machines().get(machine or ""):
+        per_node, noun = known.accelerators, known.accelerator_noun
+    return Size(max_nodes, min_nodes, max_nodes * per_node, noun, machine, billing, at_once)

@@ -10,7 +10,7 @@ from bpgen.review import blueprints
 
 @click.command("diff")
 @paths_argument
-@click.option("--base", metavar="REF", help="Compare each PATH with itself at this git ref.")
+@click.option("--base", metavar="REF", help="Compare each PATH with its version at this git ref.")
 @blueprint_options
 @report_options
 def command(
@@ -23,8 +23,8 @@ def command(
 ) -> None:
     """Predict what a change does to running jobs, offline.
 
-    Give OLD and NEW, as two blueprints or two folders of them; or --base REF and any number of
-    paths in a git work tree. --set applies to the new version only.
+    Give OLD and NEW, which are two blueprints or two folders of blueprints. Or give --base REF and
+    one or more paths in a git work tree. --set applies to the new version only.
     """
     if base is not None:
         report = blueprints.diff_since(base, paths, options)

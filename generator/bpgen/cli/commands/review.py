@@ -10,7 +10,7 @@ from bpgen.review import plans
 def command(
     plan: str, output_format: str, fail_on: str | None, acknowledge: tuple[str, ...]
 ) -> None:
-    """Say what a Terraform plan does to running jobs.
+    """Report what a Terraform plan does to running jobs.
 
     PLAN.json is the output of `terraform show -json` or `tofu show -json`, or - for stdin.
     """

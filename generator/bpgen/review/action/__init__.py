@@ -1,1 +1,1 @@
-"""The program behind action.yml. It runs the `bpgen` command, and posts what that prints."""
+"""The program that action.yml runs. It checks and reviews a pull request, and posts the result."""

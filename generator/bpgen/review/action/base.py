@@ -1,30 +1,38 @@
-"""The commit that a pull request is compared with."""
+"""Finds and fetches the commit that a pull request is compared with."""
 
-import subprocess
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
+
+from bpgen.git import Git, GitFailedError
 
 
 def base_of(pull_request: Mapping[str, Any]) -> str | None:
-    """The commit that GitHub merged the pull request onto, or else the event's own base.
+    """The commit that GitHub merged the pull request onto, or else the base in the event.
 
-    The event's can be older than that, and other people's changes would then show as this one's.
+    The event's base can be older, and would make other people's commits look like this change.
     """
-    # Read from the commit itself, because a shallow clone hides its parents from `rev-parse`.
-    header = _git("cat-file", "commit", "HEAD").stdout.partition("\n\n")[0]
-    parents = [line[7:] for line in header.splitlines() if line.startswith("parent ")]
-    if parents[1:] == [pull_request.get("head", {}).get("sha")]:
-        return parents[0]
-    base: str | None = pull_request.get("base", {}).get("sha")
-    return base
+    match _parents_of_head():
+        case [base, head] if head == pull_request.get("head", {}).get("sha"):
+            return base
+    event_base: str | None = pull_request.get("base", {}).get("sha")
+    return event_base
 
 
-def fetch(ref: str) -> None:
-    """A checkout is shallow by default. If this fails, the comparison says what is missing."""
-    if _git("cat-file", "-e", "--", f"{ref}^{{commit}}").returncode:
-        _git("fetch", "--no-tags", "--depth=1", "--", "origin", ref)
+def _parents_of_head() -> list[str]:
+    """Reads the commit object, because a shallow clone hides its parents from `rev-parse`."""
+    try:
+        commit = Git().run("cat-file", "commit", "HEAD").decode(errors="replace")
+    except GitFailedError:
+        return []
+    header = commit.partition("\n\n")[0].splitlines()
+    return [line.removeprefix("parent ") for line in header if line.startswith("parent ")]
 
 
-def _git(*arguments: str) -> subprocess.CompletedProcess[str]:
-    command = ["git", *arguments]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+def fetch_if_missing(ref: str) -> None:
+    """actions/checkout makes a shallow clone by default, which lacks the base."""
+    try:
+        Git().run("cat-file", "-e", "--", f"{ref}^{{commit}}")
+    except GitFailedError:
+        with suppress(GitFailedError):  # the comparison will report the missing ref
+            Git().run("fetch", "--no-tags", "--depth=1", "--", "origin", ref)

@@ -1,26 +1,16 @@
 """Keeps one comment on a pull request up to date."""
 
-import itertools
-import json
-import urllib.error
-import urllib.request
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 from urllib.parse import quote
 
-from bpgen.diagnostics import BpgenError
+from github import Auth, Github, GithubException
 
-Outcome = Literal["created", "updated", "unchanged", "skipped"]
-
-_PAGE = 100
-_WORKFLOW_BOT = "github-actions[bot]"
+PostResult = Literal["created", "updated", "unchanged", "skipped"]
 
 
-class GitHubError(BpgenError):
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
+class CommentError(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -30,62 +20,46 @@ class PullRequest:
     number: int
     token: str = field(repr=False)
 
-    def post(self, key: str, text: str, *, only_update: bool = False) -> Outcome:
-        """Finds the comment by its marker and its author, since anyone can type the marker."""
+    def post(self, key: str, text: str, *, create: bool) -> PostResult:
+        """Updates the comment for `key`. If there is none, adds one only if `create` is set."""
         marker = f"<!-- bpgen:{quote(key).replace('-', '%2D')} -->"
-        body, author = f"{marker}\n{text}", self._author()
-        issues = f"/repos/{self.repository}/issues"
-        for comment in self._comments():
-            written_by = (comment.get("user") or {}).get("login")
-            if written_by == author and (comment.get("body") or "").startswith(marker):
-                if comment["body"].strip() == body.strip():
-                    return "unchanged"
-                self._call("PATCH", f"{issues}/comments/{comment['id']}", {"body": body})
-                return "updated"
-        if only_update:
-            return "skipped"
-        self._call("POST", f"{issues}/{self.number}/comments", {"body": body})
-        return "created"
-
-    def _author(self) -> str:
+        body = f"{marker}\n{text}"
+        auth = Auth.Token(self.token) if self.token else None
+        # No retries: repeating a POST could add the comment twice.
+        github = Github(auth=auth, base_url=self.api, timeout=30, per_page=100, lazy=True, retry=0)
         try:
-            return str(self._call("GET", "/user")["login"])
-        except GitHubError as error:
-            if error.status != 403:
-                raise
-        # The token of a workflow or an app is no user. GraphQL still knows its name.
-        try:
-            answer = self._call("POST", "/graphql", {"query": "{viewer{login}}"})
-            login = str(answer["data"]["viewer"]["login"])
-        except (GitHubError, KeyError, TypeError):
-            return _WORKFLOW_BOT
-        return f"{login.removesuffix('[bot]')}[bot]"
+            author = _own_login(github)
+            issue = github.get_repo(self.repository).get_issue(self.number)
+            for comment in issue.get_comments():
+                # Check the author too, since anyone can type the marker.
+                if (
+                    comment.user
+                    and comment.user.login == author
+                    and comment.body.startswith(marker)
+                ):
+                    if comment.body.strip() == body.strip():
+                        return "unchanged"
+                    comment.edit(body)
+                    return "updated"
+            if not create:
+                return "skipped"
+            issue.create_comment(body)
+            return "created"
+        except GithubException as error:
+            raise CommentError(f"GitHub answered {error.status}") from None
+        except (OSError, RuntimeError, ValueError) as error:  # network, redirect, malformed JSON
+            raise CommentError(f"the request to GitHub failed: {error}") from None
 
-    def _comments(self) -> Iterator[Mapping[str, Any]]:
-        path = f"/repos/{self.repository}/issues/{self.number}/comments?per_page={_PAGE}"
-        for page in itertools.count(1):
-            comments = self._call("GET", f"{path}&page={page}")
-            yield from comments
-            if len(comments) < _PAGE:
-                return
 
-    def _call(self, verb: str, path: str, body: Mapping[str, str] | None = None) -> Any:
-        # GitHub Enterprise Server has REST under /api/v3, and GraphQL under /api.
-        root = self.api.removesuffix("/v3") if path == "/graphql" else self.api
-        request = urllib.request.Request(
-            root + path,
-            method=verb,
-            data=json.dumps(body).encode() if body else None,
-            headers={"Accept": "application/vnd.github+json", "Content-Type": "application/json"},
-        )
-        request.add_unredirected_header("Authorization", f"Bearer {self.token}")
-        try:
-            with urllib.request.urlopen(request, timeout=30) as response:
-                return json.load(response)
-        except urllib.error.HTTPError as error:
-            error.close()
-            raise GitHubError(
-                f"GitHub answered {error.code} to {verb} {path}", error.code
-            ) from None
-        except (OSError, ValueError) as error:
-            raise GitHubError(f"GitHub gave no answer to {verb} {path}: {error}") from None
+def _own_login(github: Github) -> str:
+    try:
+        return github.get_user().login
+    except GithubException as error:
+        if error.status != 403:
+            raise
+    # REST refuses the token of a workflow or an app, which is not a user. GraphQL knows its name.
+    try:
+        _, answer = github.requester.graphql_query("{viewer{login}}", {})
+        return f"{answer['data']['viewer']['login'].removesuffix('[bot]')}[bot]"
+    except (GithubException, KeyError, TypeError):
+        return "github-actions[bot]"

@@ -10,33 +10,39 @@ from bpgen.diagnostics import BlueprintError
 from bpgen.pipeline import Checked, Options
 from bpgen.review.blueprints import pairing
 from bpgen.review.blueprints.blame import Blame
-from bpgen.review.blueprints.from_blueprints import change_set
+from bpgen.review.blueprints.from_blueprints import build_change_set
 from bpgen.review.blueprints.pairing import Pair, name_of
-from bpgen.review.model import Change, Impact, Report, Source, worst_first
+from bpgen.review.causes import InvalidOldVersion
+from bpgen.review.model import Change, Impact, Report, Source, Verb, worst_first
 from bpgen.review.summarize import summarize
 
-_NOT_ITS_OWN = ("policy-", "duplicate-name", "duplicate-state", "reservation-overbooked")
+# Prefixes of the errors that come from a policy or another blueprint, not the blueprint itself.
+_EXTERNAL_ERRORS = ("policy-", "duplicate-name", "duplicate-state", "reservation-overbooked")
 
 
 def diff(old: Path, new: Path, options: Options) -> Report:
+    """Compares two blueprints, or two folders of them. Both sides must be valid."""
     pairs = pairing.between(old, new, options)
-    _require_sound([checked for pair in pairs for checked in pair])
+    _require_valid([checked for pair in pairs for checked in pair])
     return _predict(pairs)
 
 
 def diff_since(ref: str, paths: Sequence[Path], options: Options) -> Report:
-    """A base that is not valid is reported, not refused: the change may be what mends it."""
-    from bpgen.review.blueprints import baseline  # only this form runs git
+    """Compares the work tree with a git ref.
+
+    An invalid old version is reported as a change, not an error, since this edit may be its fix.
+    """
+    from bpgen.review.blueprints import baseline  # a plain `diff` should not pay for the import
 
     repository = baseline.repository_of(paths[0])
     with baseline.exported(repository, ref) as base:
         pairs = pairing.since(base, repository, paths, options)
-        _require_sound([new for _, new in pairs])
+        _require_valid([new for _, new in pairs])
         report = _predict(pairs)
-    return Report([_brought_home(change, base, repository) for change in report.changes])
+    return Report([_with_work_tree_path(change, base, repository) for change in report.changes])
 
 
-def _require_sound(results: Sequence[Checked | None]) -> None:
+def _require_valid(results: Sequence[Checked | None]) -> None:
     errors = [d for c in results if c for d in c.diagnostics if d.severity == "error"]
     if errors:
         raise BlueprintError(*dict.fromkeys(errors))
@@ -47,42 +53,43 @@ def _predict(pairs: Sequence[Pair]) -> Report:
 
 
 def _changes(old: Checked | None, new: Checked | None) -> Iterator[Change]:
-    before, after = _as_it_was(old) if old else None, new.deployment if new else None
+    before = _old_deployment(old) if old else None
+    after = new.deployment if new else None
     if old and not before:
-        yield _unknown(old, new)
-        return
-    if before == after:
-        return
-    blame = Blame(old.document if old else None, new.document if new else None)
-    for change in summarize(change_set(before, after)):
-        yield replace(change, source=blame.source(change))
+        yield _invalid_old_version(old, new)
+    elif before != after:
+        blame = Blame(old.document if old else None, new.document if new else None)
+        for subject, change in summarize(build_change_set(before, after)).items():
+            yield replace(change, source=blame.source(subject, change.topics))
 
 
-def _as_it_was(old: Checked) -> Deployment | None:
-    """A breach of policy, or a clash with a neighbour, leaves no doubt about what was meant."""
+def _old_deployment(old: Checked) -> Deployment | None:
+    """A blueprint that only breaks a policy, or clashes with another, can still be compared."""
     errors = [d.code for d in old.diagnostics if d.severity == "error"]
-    if errors and old.advice and all(code.startswith(_NOT_ITS_OWN) for code in errors):
+    if errors and old.advice and all(code.startswith(_EXTERNAL_ERRORS) for code in errors):
         return plan(old.advice.blueprint)
     return old.deployment
 
 
-def _unknown(old: Checked, new: Checked | None) -> Change:
+def _invalid_old_version(old: Checked, new: Checked | None) -> Change:
     error = next(d for d in old.diagnostics if d.severity == "error")
     return Change(
         Impact.DATA_LOSS,
-        "cannot judge",
+        Verb.CANNOT_JUDGE,
         "blueprint",
-        f"its old version is not valid ({error.code})",
+        InvalidOldVersion(error.code),
         advice=["The worst is assumed. Review the plan instead."],
         deployment=name_of(new or old) or old.path.name,
         source=Source(error.location.file, error.location.line, error.path, removed=True),
     )
 
 
-def _brought_home(change: Change, base: Path, repository: Path) -> Change:
-    """Names an old file by its place in the work tree, not in the temporary folder."""
-    file = Path(change.source.file).resolve() if change.source else None
-    if not (change.source and file and file.is_relative_to(base)):
+def _with_work_tree_path(change: Change, base: Path, repository: Path) -> Change:
+    """Rewrites a source file in the temporary folder `base` to its path in the work tree."""
+    if change.source is None:
         return change
-    home = os.path.relpath(repository / file.relative_to(base))
-    return replace(change, source=replace(change.source, file=home))
+    file = Path(change.source.file).resolve()
+    if not file.is_relative_to(base):
+        return change
+    in_work_tree = os.path.relpath(repository / file.relative_to(base))
+    return replace(change, source=replace(change.source, file=in_work_tree))

@@ -1,4 +1,4 @@
-"""A deployment as the module calls that it renders to, with inputs that can be compared."""
+"""The module calls that a deployment renders to, with inputs that can be compared."""
 
 import hashlib
 import re
@@ -6,26 +6,31 @@ from collections.abc import Iterator, Mapping, Set
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from bpgen import terraform
+from bpgen import hcl, terraform
 from bpgen.deployment import Deployment, Group, Pool
-from bpgen.review import knowledge
-from bpgen.review.changeset import Subject
-from bpgen.review.knowledge import ImpactTable
+from bpgen.review.changeset import KNOWN_AFTER_APPLY
 from bpgen.review.model import Impact, Size, total
 from bpgen.review.sizes import sized
+from bpgen.review.subjects import Subject, pool_subject, subject_of
+from bpgen.review.tables import ImpactTable, module_tables, resource_tables
 from bpgen.terraform.root import Expr, Module
 
-_FILE = re.compile(r'\$\{path\.module\}/([^"]+)')
-_BLOCK = re.compile(rb'^\s*(?:resource\s+"?(\w+)|module\s)', re.MULTILINE)
-_OUTPUT = re.compile(r"\bmodule\.([\w-]+)\.(\w+)")
+# The calls that are being replaced, each with the outputs that keep their values.
+Replaced = Mapping[str, Set[str]]
+
+# References in the expressions that bpgen's own builders write.
+_FILE_REFERENCE = re.compile(r'\$\{path\.module\}/([^"]+)')
+_OUTPUT_REFERENCE = re.compile(r"\bmodule\.([\w-]+)\.(\w+)")
 
 
 class Call(NamedTuple):
+    """A module call, or a stand-in for a pool that has no call of its own."""
+
     subject: Subject
-    facts: ImpactTable
+    table: ImpactTable
     inputs: Mapping[str, Any]
     size: Size | None = None
-    inside: str | None = None  # the call that really holds it
+    parent: str | None = None  # for a stand-in, the call whose inputs define it
 
 
 class ModuleCalls:
@@ -40,77 +45,79 @@ class ModuleCalls:
         for pool in deployment.pools:
             self.calls.update(list(self._pool_calls(deployment, pool)))
 
-    def inputs(self, name: str, renewed: Mapping[str, Set[str]]) -> Any:
-        """As plain data. `renewed` has the calls being replaced, each with the outputs it keeps."""
+    def inputs(self, name: str, replaced: Replaced) -> Any:
+        """A call's inputs as plain data. An expression includes a hash of each file it reads."""
 
         def plain(value: Any) -> Any:
             if isinstance(value, Expr):
-                used = _OUTPUT.findall(value.code)
-                if any(call in renewed and output not in renewed[call] for call, output in used):
-                    return "(known after apply)"
-                return " ".join([value.code, *map(self._digest, _FILE.findall(value.code))])
+                used = _OUTPUT_REFERENCE.findall(value.code)
+                if any(call in replaced and output not in replaced[call] for call, output in used):
+                    return KNOWN_AFTER_APPLY
+                return " ".join([value.code, *map(self._hash, _FILE_REFERENCE.findall(value.code))])
             if isinstance(value, Mapping):
-                return {
-                    key: plain(entry) for key, entry in value.items() if entry not in (None, {})
-                }
+                return {k: plain(entry) for k, entry in value.items() if entry not in (None, {})}
             return [plain(entry) for entry in value] if isinstance(value, list | tuple) else value
 
         return plain(self.calls[name].inputs)
 
-    def _digest(self, path: str) -> str:
-        """Of a file that bpgen writes, or of all those in a folder."""
-        names = [path] if path in self._files else [n for n in self._files if n.startswith(path)]
-        contents = b"\0".join(name.encode() + self._files[name] for name in sorted(names))
-        return hashlib.sha256(contents).hexdigest()
+    def _files_at(self, path: str) -> dict[str, bytes]:
+        """One rendered file, or all the files in a rendered folder."""
+        if path in self._files:
+            return {path: self._files[path]}
+        return {name: data for name, data in self._files.items() if name.startswith(path)}
+
+    def _hash(self, path: str) -> str:
+        files = sorted(self._files_at(path).items())
+        return hashlib.sha256(b"\0".join(name.encode() + data for name, data in files)).hexdigest()
 
     def _call(self, module: Module) -> Call:
-        facts, subject = (
-            knowledge.facts("modules").get(module.source),
-            knowledge.subject_of(module.name),
-        )
-        if not facts or not subject:
-            source = [module.source, module.version, self._digest(module.address[2:] + "/")]
-            inputs = {**module.inputs, "source": source}
-            return Call(Subject("", f"module.{module.name}"), self._foreign(module), inputs)
+        table, subject = module_tables().get(module.source), subject_of(module.name)
+        if not table or not subject:
+            return self._custom_call(module)
         size = None
         if subject.kind == "reservation" and (nodes := module.inputs.get("nodes")):
             size = sized(nodes, nodes, module.inputs["machine"]["type"], "reserved")
-        return Call(subject, facts, module.inputs, size)
+        return Call(subject, table, module.inputs, size)
 
-    def _foreign(self, module: Module) -> ImpactTable:
-        """An edit to someone else's module could lose all it holds. Unread, that is anything."""
-        folder, known = module.address[2:] + "/", knowledge.facts("resources")
-        files = {name: data for name, data in self._files.items() if name.startswith(folder)}
-        code = b"\n".join(data for name, data in files.items() if name.endswith(".tf"))
-        types = [found.decode() for found in _BLOCK.findall(code)]  # "" for a call to another
-        is_read = types and all(types) and not any(name.endswith(".tf.json") for name in files)
-        holds_data = any(known[name].deleted == Impact.DATA_LOSS for name in known.keys() & types)
-        worst = Impact.DESTROY if is_read and not holds_data else Impact.DATA_LOSS
-        return ImpactTable(
-            "module", created=Impact.GROW, replaced=worst, deleted=worst, otherwise=worst
+    def _custom_call(self, module: Module) -> Call:
+        """Any edit to one of the user's own modules could delete everything in it."""
+        folder = f"{module.address.removeprefix('./')}/"
+        worst = Impact.DATA_LOSS if _may_hold_data(self._files_at(folder)) else Impact.DESTROY
+        table = ImpactTable(
+            noun="module", created=Impact.GROW, replaced=worst, deleted=worst, otherwise=worst
         )
+        inputs = {**module.inputs, "source": [module.source, module.version, self._hash(folder)]}
+        return Call(Subject("", f"module.{module.name}"), table, inputs)
 
     def _pool_calls(self, deployment: Deployment, pool: Pool) -> Iterator[tuple[str, Call]]:
-        subject, modules = knowledge.pool(pool.name), knowledge.facts("modules")
+        """A pool's calls, by name, with their sizes added."""
+        subject, cluster = pool_subject(pool.name), self.calls.get("cluster")
         sizes = {f"pool_{group.name}": _size(deployment, pool, group) for group in pool.groups}
-        if sizes.keys() <= self.calls.keys():
-            for name, size in sizes.items():
-                yield name, Call(subject, self.calls[name].facts, self.calls[name].inputs, size)
-            return
         name, size = f"pool_{pool.name}", total(sizes.values())
-        cluster = self.calls.get("cluster")
-        if name in self.calls:
-            yield name, Call(subject, self.calls[name].facts, self.calls[name].inputs, size)
-        elif cluster and (key := cluster.facts.pools):
-            facts = modules[f"{self.root.modules['cluster'].source}.{key}"]
-            yield name, Call(subject, facts, cluster.inputs[key][pool.name], size, "cluster")
-        else:
+        if sizes.keys() <= self.calls.keys():  # one call for each rack or slice
+            for group, group_size in sizes.items():
+                yield group, self.calls[group]._replace(subject=subject, size=group_size)
+        elif name in self.calls:  # one call for the whole pool
+            yield name, self.calls[name]._replace(subject=subject, size=size)
+        elif cluster and (key := cluster.table.pools):  # an entry in the cluster's inputs
+            table = module_tables()[f"{self.root.modules['cluster'].source}.{key}"]
+            yield name, Call(subject, table, cluster.inputs[key][pool.name], size, "cluster")
+        else:  # no resources: its nodes are created for each job
             inputs = {
                 "machine": pool.machine.name,
                 "zone": pool.zone,
                 "capacity": asdict(pool.capacity),
             }
-            yield name, Call(subject, modules["on-request"], inputs, size)
+            yield name, Call(subject, module_tables()["on-request"], inputs, size)
+
+
+def _may_hold_data(files: Mapping[str, bytes]) -> bool:
+    """False only if every resource of a module can be read, and none of them stores data."""
+    types = hcl.block_names("resource", files)
+    if not types or hcl.block_names("module", files) != set():
+        return True
+    tables = resource_tables()
+    return any(tables[name].deleted == Impact.DATA_LOSS for name in types & tables.keys())
 
 
 def _size(deployment: Deployment, pool: Pool, group: Group) -> Size:

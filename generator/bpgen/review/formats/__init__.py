@@ -1,1 +1,1 @@
-"""A report as text, JSON or Markdown."""
+"""Prints a report as text, JSON or Markdown."""

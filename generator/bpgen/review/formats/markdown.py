@@ -1,4 +1,4 @@
-"""For a pull request. It fits its budget by dropping whole entries, least risky first."""
+"""A report as a pull request comment. If it is too long, the least risky entries are dropped."""
 
 import re
 from collections.abc import Iterator
@@ -7,57 +7,64 @@ from bpgen.review.formats import sentences
 from bpgen.review.model import Change, Impact, Report
 from bpgen.wording import count, printable
 
-COMMENT_BYTES = 60_000  # GitHub takes 65,536 characters; the rest is for whoever posts it
+MAX_COMMENT_BYTES = 60_000  # GitHub allows 65,536 characters; leave room for a header
 
-_FRAME_BYTES = 600  # headings, the tally and the note on what was left out
-_LONGEST_LINE = 600
+_RESERVED_BYTES = 600  # for headings, the count by level and the note on omitted entries
+_MAX_LINE_LENGTH = 600
 _ALERTS = {
     Impact.SHRINK: "WARNING",
     Impact.RESTART: "WARNING",
     Impact.DESTROY: "CAUTION",
     Impact.DATA_LOSS: "CAUTION",
 }
-# What could start markup, a mention, an issue reference or a link. Inside a word, _ cannot.
+# Characters that can start markup. An underscore inside a word cannot.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", "@": "@&#8203;", "#": "#&#8203;"})
-_LINK = re.compile(r"(?i)(?<=:)(?=//)|(?<=www)(?=\.)")
+# A zero-width space stops GitHub from linking a mention, an issue number or a URL.
+_ZERO_WIDTH_SPACE = "&#8203;"
+_ENTITIES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", "@": f"@{_ZERO_WIDTH_SPACE}", "#": f"#{_ZERO_WIDTH_SPACE}"}
+)
+_INSIDE_URL = re.compile(r"(?i)(?<=:)(?=//)|(?<=www)(?=\.)")
 
 
 def escape(text: str) -> str:
+    """Makes text one line of limited length, with no markup or links."""
     text = printable(text)
-    if len(text) > _LONGEST_LINE:
-        text = f"{text[:_LONGEST_LINE]}..."
-    return _LINK.sub("&#8203;", _MARKUP.sub(r"\\\g<0>", text).translate(_ENTITIES))
+    if len(text) > _MAX_LINE_LENGTH:
+        text = f"{text[:_MAX_LINE_LENGTH]}..."
+    return _INSIDE_URL.sub(_ZERO_WIDTH_SPACE, _MARKUP.sub(r"\\\g<0>", text).translate(_ENTITIES))
 
 
-def to_markdown(report: Report, budget: int = COMMENT_BYTES) -> str:
+def to_markdown(report: Report, max_bytes: int = MAX_COMMENT_BYTES) -> str:
     alert = _ALERTS.get(report.impact, "NOTE")
-    head = f"> [!{alert}]\n> **{report.impact}**: {escape(sentences.verdict(report))}\n"
-    room = budget - len(head.encode()) - _FRAME_BYTES
+    verdict = f"> [!{alert}]\n> **{report.impact}**: {escape(sentences.verdict(report))}\n"
+    bytes_left = max_bytes - len(verdict.encode()) - _RESERVED_BYTES
     sections: dict[str, list[str]] = {}
     shown = 0
     for title, entry in _entries(report):
-        room -= len(entry.encode()) + 1
-        if room < 0:
+        bytes_left -= len(entry.encode()) + 1
+        if bytes_left < 0:
             break
         sections.setdefault(title, []).append(entry)
         shown += 1
 
-    parts = [head]
+    parts = [verdict]
     for title, entries in sections.items():
-        parts += [f"**{title}**\n"] * bool(title) + ["\n".join(entries) + "\n"]
+        if title:
+            parts.append(f"**{title}**\n")
+        parts.append("\n".join(entries) + "\n")
     if report.changes:
-        parts.append(f"{sentences.tally([change.impact for change in report.changes])}.\n")
+        parts.append(f"{sentences.count_by_level(report.changes)}.\n")
     if shown < len(report.changes) + len(report.plan_notes):
-        parts.append(_left_out(report, shown))
+        parts.append(_omission_note(report, shown))
     return "\n".join(parts)
 
 
 def _entries(report: Report) -> Iterator[tuple[str, str]]:
-    """Each under its heading, in the order in which they deserve room."""
-    several = sentences.several_deployments(report)
+    """Each list item with the title of its section, most important first."""
+    with_deployment = report.has_several_deployments
     for change in report.changes:
-        yield "", _change(change, several)
+        yield "", _change(change, with_deployment)
     for kind, title in sentences.NOTE_TITLES.items():
         for note in report.plan_notes:
             if note.kind == kind:
@@ -65,22 +72,22 @@ def _entries(report: Report) -> Iterator[tuple[str, str]]:
                 yield title, f"- {escape(note.address + detail)}"
 
 
-def _change(change: Change, several: bool) -> str:
-    tick = " *(acknowledged)*" if change.acknowledged else ""
-    lines = [f"- **{change.impact}**: {escape(sentences.sentence(change, several))}{tick}"]
-    lines += [f"  - {escape(fact)}" for fact in sentences.facts(change)]
-    # Advice is bpgen's own wording around checked names, so its code spans can stand.
+def _change(change: Change, with_deployment: bool) -> str:
+    headline = escape(sentences.headline(change, with_deployment))
+    suffix = " *(acknowledged)*" if change.acknowledged else ""
+    lines = [f"- **{change.impact}**: {headline}{suffix}"]
+    lines += [f"  - {escape(line)}" for line in sentences.detail_lines(change)]
+    # bpgen writes the advice, so keep its code spans. Escape everything else.
     lines += [f"  - {'`'.join(map(escape, line.split('`')))}" for line in change.advice]
     return "\n".join(lines)
 
 
-def _left_out(report: Report, shown: int) -> str:
-    levels = [change.impact for change in report.changes[shown:]]
-    plan_notes = len(report.plan_notes) - max(0, shown - len(report.changes))
-    omitted = [sentences.tally(levels)] if levels else []
-    omitted += [count(plan_notes, "note") + " on drift, taints, moves and imports"] * bool(
-        plan_notes
-    )
+def _omission_note(report: Report, shown: int) -> str:
+    omitted = []
+    if changes := report.changes[shown:]:
+        omitted.append(sentences.count_by_level(changes))
+    if notes := report.plan_notes[max(0, shown - len(report.changes)) :]:
+        omitted.append(f"{count(len(notes), 'note')} on drift, taints, moves and imports")
     return (
         f"**Omitted to fit one comment, least risky first:** {'; '.join(omitted)}. "
         "`--format text` or `--format json` lists everything.\n"

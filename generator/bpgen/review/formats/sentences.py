@@ -1,9 +1,10 @@
-"""The wording that the terminal and Markdown share."""
+"""The wording that all formats share."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from bpgen.review.model import Change, Impact, PlanNoteKind, Report
+from bpgen.review.causes import RESIZED, SimpleCause
+from bpgen.review.model import Change, Impact, PlanNoteKind, Report, Verb
 from bpgen.wording import count
 
 NOTE_TITLES: dict[PlanNoteKind, str] = {
@@ -12,31 +13,32 @@ NOTE_TITLES: dict[PlanNoteKind, str] = {
     "moved": "Moved",
     "imported": "Imported",
 }
+# Any verb but "updates" already implies these, as in "adds pool train".
+_OBVIOUS_CAUSES = (SimpleCause.ADDED, SimpleCause.REMOVED, RESIZED)
 
 
 def verdict(report: Report) -> str:
+    """The headline of the worst change."""
     if report.changes:
-        return sentence(report.changes[0], several_deployments(report))
-    return "only moves and imports" if report.impact else "no changes"
+        return headline(report.changes[0], report.has_several_deployments)
+    return "no changes" if report.impact == Impact.NONE else "only moves and imports"
 
 
-def several_deployments(report: Report) -> bool:
-    return len({change.deployment for change in report.changes}) > 1
-
-
-def sentence(change: Change, with_deployment: bool) -> str:
+def headline(change: Change, with_deployment: bool) -> str:
+    """Such as "replaces pool train: 32 nodes, 256 GPUs, because its reservation changed"."""
     text = f"{change.verb} {change.subject}"
     if with_deployment and change.deployment:
         text += f" of {change.deployment}"
-    if change.touched.nodes:
-        by = " by" if change.verb in ("grows", "shrinks") else ":"
-        text += f"{by} {change.touched.amount}"
-    obvious = change.cause in ("it is new", "it was removed", "its size changed")
-    return text if obvious and change.verb != "updates" else f"{text}, because {change.cause}"
+    if change.affected.nodes:
+        separator = " by" if change.verb in (Verb.GROW, Verb.SHRINK) else ":"
+        text += f"{separator} {change.affected.amount}"
+    if change.verb == Verb.UPDATE or change.cause not in _OBVIOUS_CAUSES:
+        text += f", because {change.cause}"
+    return text
 
 
-def facts(change: Change) -> Iterator[str]:
-    """What there is to say below a change's sentence, short of advice."""
+def detail_lines(change: Change) -> Iterator[str]:
+    """The lines between a change's headline and its advice."""
     if change.before and change.before == change.after:
         yield f"before and after: {change.before}"
     else:
@@ -49,6 +51,7 @@ def facts(change: Change) -> Iterator[str]:
         yield f"from {change.source}"
 
 
-def tally(levels: list[Impact]) -> str:
-    counts = sorted(Counter(levels).items(), reverse=True)
-    return f"{count(len(levels), 'change')}: {', '.join(f'{n:,} {level}' for level, n in counts)}"
+def count_by_level(changes: Sequence[Change]) -> str:
+    """Such as "2 changes: 1 destroy, 1 restart"."""
+    levels = sorted(Counter(change.impact for change in changes).items(), reverse=True)
+    return f"{count(len(changes), 'change')}: {', '.join(f'{n:,} {level}' for level, n in levels)}"

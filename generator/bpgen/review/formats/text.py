@@ -1,4 +1,4 @@
-"""For the terminal. Click drops the colours when the output is not one."""
+"""A report as terminal text. Click strips the colours when the output is not a terminal."""
 
 from collections.abc import Iterator
 
@@ -27,21 +27,21 @@ def _lines(report: Report) -> Iterator[str]:
     level = style(str(report.impact).upper(), fg=_COLOURS[report.impact], bold=True)
     yield f"{level}: {style(printable(sentences.verdict(report)), bold=True)}"
 
-    several = sentences.several_deployments(report)
+    with_deployment = report.has_several_deployments
     width = max((len(str(change.impact)) for change in report.changes), default=0)
     indent = " " * (width + 4)
     if report.changes:
         yield ""
     for change in report.changes:
         label = style(f"{change.impact!s:<{width}}", fg=_COLOURS[change.impact])
-        tick = " (acknowledged)" if change.acknowledged else ""
-        yield f"{label}  {printable(sentences.sentence(change, several))}{tick}"
-        yield from (f"{indent}{printable(fact)}" for fact in sentences.facts(change))
+        suffix = " (acknowledged)" if change.acknowledged else ""
+        yield f"{label}  {printable(sentences.headline(change, with_deployment))}{suffix}"
+        yield from (f"{indent}{printable(line)}" for line in sentences.detail_lines(change))
         yield from (f"{indent}{printable(line)}" for line in change.advice)
 
     for kind, title in sentences.NOTE_TITLES.items():
-        if plan_notes := [note for note in report.plan_notes if note.kind == kind]:
+        if notes := [note for note in report.plan_notes if note.kind == kind]:
             yield f"\n{style(title, bold=True)}"
-            yield from (printable(f"  {a.address}  {a.detail}").rstrip() for a in plan_notes)
+            yield from (printable(f"  {note.address}  {note.detail}").rstrip() for note in notes)
     if report.changes:
-        yield f"\n{sentences.tally([change.impact for change in report.changes])}."
+        yield f"\n{sentences.count_by_level(report.changes)}."

@@ -1,45 +1,48 @@
-"""Reviews the output of `terraform show -json`, from Terraform or OpenTofu."""
+"""Reviews the output of `terraform show -json` or `tofu show -json`."""
 
 import gc
-from dataclasses import replace
 
-from bpgen.diagnostics import BpgenError
-from bpgen.review.model import Change, Impact, Report, worst_first
-from bpgen.review.plans import reading
-from bpgen.review.plans.from_plan import change_set
-from bpgen.review.plans.notes import plan_notes, resizing
-from bpgen.review.plans.resources import resources
+from bpgen.review.causes import SimpleCause
+from bpgen.review.model import Change, Impact, Report, Verb, worst_first
+from bpgen.review.plans import parsing
+from bpgen.review.plans.from_plan import build_change_set
+from bpgen.review.plans.notes import plan_notes
+from bpgen.review.plans.resources import read_resources
 from bpgen.review.summarize import summarize
-
-_PARTIAL = Change(
-    Impact.DESTROY,
-    "shows only part of the",
-    "plan",
-    "it was made with -target or -exclude, or has deferred changes",
-    advice=["What it leaves out could do anything. Review a whole plan."],
-)
 
 
 def review(data: bytes, name: str) -> Report:
-    # A big plan is millions of objects and no cycles, so collecting would only take time.
-    collecting = gc.isenabled()
+    """`name` is what error messages call the plan."""
+    # A large plan has millions of objects and no cycles, so garbage collection only wastes time.
+    gc_was_enabled = gc.isenabled()
     gc.disable()
     try:
         return _review(data, name)
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
-        # The message could quote the plan, and a plan holds secrets.
-        raise BpgenError(f"{name} is not laid out as a plan; {reading.HOW}") from None
+        # Hide the original error: it could quote a secret from the plan.
+        raise parsing.malformed(name) from None
     finally:
-        if collecting:
+        if gc_was_enabled:
             gc.enable()
 
 
 def _review(data: bytes, name: str) -> Report:
-    plan = reading.parse(data, name)
-    planned = list(resources(plan.get("resource_changes")))
-    drifted = list(resources(plan.get("resource_drift")))
-    found = change_set(planned, {resource.address for resource in drifted if resizing(resource)})
-    changes = summarize(found)
-    if reading.is_partial(plan):
-        changes = worst_first([*changes, replace(_PARTIAL, deployment=found.deployment)])
-    return Report(changes, list(plan_notes(planned, drifted)))
+    plan = parsing.parse(data, name)
+    planned = read_resources(plan.get("resource_changes") or ())
+    drifted = read_resources(plan.get("resource_drift") or ())
+    change_set = build_change_set(planned, drifted)
+    changes = list(summarize(change_set).values())
+    if parsing.is_partial(plan):
+        changes.append(_partial_plan(change_set.deployment))
+    return Report(worst_first(changes), list(plan_notes(planned, drifted)))
+
+
+def _partial_plan(deployment: str | None) -> Change:
+    return Change(
+        Impact.DESTROY,
+        Verb.SHOW_PART,
+        "plan",
+        SimpleCause.PARTIAL_PLAN,
+        advice=["What it leaves out could do anything. Review a whole plan."],
+        deployment=deployment,
+    )

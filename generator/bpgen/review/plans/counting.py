@@ -1,4 +1,4 @@
-"""Reads a pool's or reservation's size from the resources that make it up."""
+"""Reads the size of a pool or reservation from its resources."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -7,135 +7,146 @@ from typing import Any, Protocol
 from bpgen import catalog
 from bpgen.catalog import tpu
 from bpgen.review.model import Size
-from bpgen.review.plans.resources import NODE_SET, Resource
+from bpgen.review.plans.resources import NODE_SET, Resource, Side
 from bpgen.review.sizes import sized
 
-_GROUP = "google_compute_instance_group_manager"
-_REQUEST = "google_compute_resize_request"
+_GROUP_MANAGER = "google_compute_instance_group_manager"
+_RESIZE_REQUEST = "google_compute_resize_request"
 _TEMPLATES = ("google_compute_region_instance_template", "google_compute_instance_template")
-_POOL_LABELS = {
-    "node_config.labels": "bpgen.dev/pool",
-    "labels": "bpgen-pool",
-    "compute_instance.labels": "bpgen-pool",
+_NODE_SET_BLOCKS = {  # by billing mode
+    "spot": "config.new_spot_instances",
+    "flex-start": "config.new_flex_start_instances",
+    "reserved": "config.new_reserved_instances",
+    "on-demand": "config.new_on_demand_instances",
 }
 
 
-class Read(Protocol):
+class Reader(Protocol):
+    """`Resource.value`, bound to one resource and one side of the plan."""
+
     def __call__(self, path: str, key: str | None = None) -> Any: ...
 
 
-def size(group: Sequence[Resource], side: str) -> Size | None:
-    """On one side of the plan, "before" or "after". None if there is nothing to count."""
-    reads: dict[str, Read] = {
+def size_of(group: Sequence[Resource], side: Side) -> Size | None:
+    """None if the group has no nodes to count on that side of the plan."""
+    readers: dict[str, Reader] = {
         resource.type: partial(resource.value, side)
         for resource in group
         if getattr(resource.versions, side) is not None and not resource.entry.get("deposed")
     }
-    if _GROUP in reads:
-        return _instance_group(reads)
-    return next((_READERS[kind](read) for kind, read in reads.items() if kind in _READERS), None)
+    if _GROUP_MANAGER in readers:
+        return _instance_group(readers)
+    for resource_type, read in readers.items():
+        if resource_type in _COUNTERS:
+            return _COUNTERS[resource_type](read)
+    return None
 
 
-def pool_name(group: Sequence[Resource]) -> str | None:
-    labels = (r.latest(path, key) for r in group for path, key in _POOL_LABELS.items())
-    return next(filter(None, labels), None)
+def changed_node_count(resource: Resource) -> tuple[int, int] | None:
+    """The old and new number of nodes, if they differ."""
+    before, after = size_of([resource], "before"), size_of([resource], "after")
+    if before and after and before.nodes != after.nodes:
+        return before.nodes, after.nodes
+    return None
 
 
 def _billing(*, spot: Any, flex_start: Any, reserved: Any) -> str:
-    modes = {"spot": spot, "flex-start": flex_start, "reserved": reserved}
-    return next((mode for mode, applies in modes.items() if applies), "on-demand")
+    if spot:
+        return "spot"
+    if flex_start:
+        return "flex-start"
+    return "reserved" if reserved else "on-demand"
 
 
-def _node_pool(read: Read) -> Size:
-    zones = len(read("node_locations") or "?")
+def _node_pool(read: Reader) -> Size:
+    zones = len(read("node_locations") or ()) or 1
 
-    def limit(end: str) -> int:
-        each = read(f"autoscaling.{end}_node_count") or 0
-        return int(read(f"autoscaling.total_{end}_node_count") or each * zones)
+    def autoscaling_limit(bound: str) -> int:
+        per_zone = read(f"autoscaling.{bound}_node_count") or 0
+        return int(read(f"autoscaling.total_{bound}_node_count") or per_zone * zones)
 
-    if most := limit("max"):
-        least = limit("min")
+    if max_nodes := autoscaling_limit("max"):
+        min_nodes = autoscaling_limit("min")
     else:
-        fixed = read("node_count")
-        least = most = zones * ((read("initial_node_count") or 0) if fixed is None else fixed)
+        per_zone = read("node_count")
+        if per_zone is None:
+            per_zone = read("initial_node_count") or 0
+        min_nodes = max_nodes = per_zone * zones
+    affinity = read("node_config.reservation_affinity.consume_reservation_type")
     billing = _billing(
         spot=read("node_config.spot") or read("node_config.preemptible"),
         flex_start=read("node_config.flex_start"),
-        reserved=read("node_config.reservation_affinity.consume_reservation_type")
-        == "SPECIFIC_RESERVATION",
+        reserved=affinity == "SPECIFIC_RESERVATION",
     )
+    unavailable = read("upgrade_settings.max_unavailable") or 0
+    surge = read("upgrade_settings.max_surge") or 0
     return sized(
-        least,
-        most,
+        min_nodes,
+        max_nodes,
         read("node_config.machine_type"),
         billing,
-        attached=read("node_config.guest_accelerator.count") or 0,
-        at_once=(read("upgrade_settings.max_unavailable") or 0)
-        + (read("upgrade_settings.max_surge") or 0),
+        attached_gpus=read("node_config.guest_accelerator.count") or 0,
+        at_once=unavailable + surge,
     )
 
 
-def _instance_group(reads: Mapping[str, Read]) -> Size:
-    nodes = (
-        reads[_REQUEST]("resize_by") if _REQUEST in reads else reads[_GROUP]("target_size")
-    ) or 0
-    template = next((reads[kind] for kind in _TEMPLATES if kind in reads), None)
-    return _machines(template, nodes) if template else sized(nodes, nodes, None, None)
+def _instance_group(readers: Mapping[str, Reader]) -> Size:
+    if _RESIZE_REQUEST in readers:
+        nodes = readers[_RESIZE_REQUEST]("resize_by") or 0
+    else:
+        nodes = readers[_GROUP_MANAGER]("target_size") or 0
+    template = next((readers[name] for name in _TEMPLATES if name in readers), None)
+    return _instances(template, nodes) if template else sized(nodes, nodes, None, None)
 
 
-def _machines(read: Read, nodes: int = 1) -> Size:
+def _instances(read: Reader, nodes: int = 1) -> Size:
+    """From an instance or an instance template."""
     model = read("scheduling.provisioning_model")
     billing = _billing(
         spot=model == "SPOT",
         flex_start=model == "FLEX_START",
         reserved=read("reservation_affinity.type") == "SPECIFIC_RESERVATION",
     )
-    attached = read("guest_accelerator.count") or 0
-    return sized(nodes, nodes, read("machine_type"), billing, attached=attached)
+    gpus = read("guest_accelerator.count") or 0
+    return sized(nodes, nodes, read("machine_type"), billing, attached_gpus=gpus)
 
 
-def _node_set(read: Read) -> Size:
-    static, dynamic = (int(read(k) or 0) for k in ("static_node_count", "max_dynamic_node_count"))
-    billing = _billing(
-        spot=read("config.new_spot_instances"),
-        flex_start=read("config.new_flex_start_instances"),
-        reserved=read("config.new_reserved_instances"),
-    )
-    # A reserved node set names only its reservation, so bpgen also labels it with the machine.
-    machine = read(f"config.new_{billing.replace('-', '_')}_instances.machine_type") or read(
-        "compute_instance.labels", "bpgen-machine"
-    )
+def _node_set(read: Reader) -> Size:
+    static = int(read("static_node_count") or 0)
+    dynamic = int(read("max_dynamic_node_count") or 0)
+    billing = next((mode for mode, path in _NODE_SET_BLOCKS.items() if read(path)), "on-demand")
+    machine = read(f"{_NODE_SET_BLOCKS[billing]}.machine_type")
+    # A reserved node set names only its reservation, so bpgen puts the machine type in a label.
+    machine = machine or read("compute_instance.labels", "bpgen-machine")
     return sized(static, static + dynamic, machine, billing)
 
 
-def _endpoint(read: Read) -> Size:
-    at = "deploy_config.dedicated_resources"
-    machine = read(f"{at}.machine_spec.machine_type")
-    hosts = read(f"{at}.machine_spec.multihost_gpu_node_count") or 1
-    if (topology := read(f"{at}.machine_spec.tpu_topology")) and machine in catalog.machines():
+def _endpoint(read: Reader) -> Size:
+    resources = "deploy_config.dedicated_resources"
+    spec = f"{resources}.machine_spec"
+    machine = read(f"{spec}.machine_type")
+    hosts = read(f"{spec}.multihost_gpu_node_count") or 1
+    if (topology := read(f"{spec}.tpu_topology")) and machine in catalog.machines():
         hosts = tpu.hosts(catalog.machines()[machine], topology)
-    least = read(f"{at}.min_replica_count") or 0
-    return sized(
-        least * hosts,
-        (read(f"{at}.max_replica_count") or least) * hosts,
-        machine,
-        _billing(
-            spot=read(f"{at}.spot"),
-            flex_start=False,
-            reserved=read(f"{at}.machine_spec.reservation_affinity.values"),
-        ),
-        attached=read(f"{at}.machine_spec.accelerator_count") or 0,
+    min_replicas = read(f"{resources}.min_replica_count") or 0
+    max_replicas = read(f"{resources}.max_replica_count") or min_replicas
+    billing = _billing(
+        spot=read(f"{resources}.spot"),
+        flex_start=False,
+        reserved=read(f"{spec}.reservation_affinity.values"),
     )
+    gpus = read(f"{spec}.accelerator_count") or 0
+    return sized(min_replicas * hosts, max_replicas * hosts, machine, billing, attached_gpus=gpus)
 
 
-def _reservation(block: str, count: str, read: Read) -> Size:
-    nodes = int(read(f"{block}.{count}") or 0)
+def _reservation(block: str, count_key: str, read: Reader) -> Size:
+    nodes = int(read(f"{block}.{count_key}") or 0)
     return sized(nodes, nodes, read(f"{block}.instance_properties.machine_type"), "reserved")
 
 
-_READERS: Mapping[str, Callable[[Read], Size]] = {
+_COUNTERS: Mapping[str, Callable[[Reader], Size]] = {
     "google_container_node_pool": _node_pool,
-    "google_compute_instance": _machines,
+    "google_compute_instance": _instances,
     NODE_SET: _node_set,
     "google_vertex_ai_endpoint_with_model_garden_deployment": _endpoint,
     "google_compute_reservation": partial(_reservation, "specific_reservation", "count"),

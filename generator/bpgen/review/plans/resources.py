@@ -1,21 +1,21 @@
-"""A plan's entries, each with what is known about its type and what it belongs to."""
+"""Reads a plan's resource entries, and finds the impact table and the subject of each."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
-from bpgen.review import knowledge
-from bpgen.review.changeset import Subject
-from bpgen.review.compare import Versions, found
-from bpgen.review.knowledge import ImpactTable
-from bpgen.review.model import Action
+from bpgen.review.causes import Action
+from bpgen.review.subjects import Subject, subject_of
+from bpgen.review.tables import ImpactTable, resource_tables
+from bpgen.review.versions import Versions, values_at
 
-DIRECTOR = "google_hypercomputecluster_cluster"
-NODE_SET = f"{DIRECTOR}.node_sets"
+Side = Literal["before", "after"]
 
-_ACTIONS: Mapping[tuple[str, ...], Action | None] = {
+DIRECTOR_CLUSTER = "google_hypercomputecluster_cluster"
+NODE_SET = f"{DIRECTOR_CLUSTER}.node_sets"  # not a real resource type; see `_node_sets`
+
+_ACTIONS: Mapping[tuple[str, ...], Action | None] = {  # by the plan's actions, sorted
     ("no-op",): None,
     ("read",): None,
     ("create",): "create",
@@ -26,46 +26,43 @@ _ACTIONS: Mapping[tuple[str, ...], Action | None] = {
     ("create", "forget"): "create",
 }
 _INDEX = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|\d+)\]')
-_UNKNOWN_TYPE = ImpactTable()
+_DEFAULT_TABLE = ImpactTable()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which is slow to construct: a plan has thousands
 class Resource:
     entry: Mapping[str, Any]
+    address: str
     type: str
-    action: Action | None
+    action: Action | None  # None if nothing changes
     versions: Versions
+    subject: Subject | None = None  # None outside bpgen's module calls
 
     @property
-    def address(self) -> str:
-        return str(self.entry["address"])
-
-    @property
-    def facts(self) -> ImpactTable:
-        facts = knowledge.facts("resources").get(self.type, _UNKNOWN_TYPE)
-        return _UNKNOWN_TYPE if facts.only_ours and not self.call else facts
-
-    @cached_property
-    def call(self) -> Subject | None:
-        """Set if it is in one of bpgen's module calls."""
-        return knowledge.subject_of(self.entry.get("module_address", "").removeprefix("module."))
+    def table(self) -> ImpactTable:
+        table = resource_tables().get(self.type, _DEFAULT_TABLE)
+        return _DEFAULT_TABLE if table.only_ours and not self.subject else table
 
     @property
     def group(self) -> str:
-        """The same for all the resources of one rack, slice or whole pool."""
-        return str(self.entry["module_address"]) if self.call else self.address
+        """A key shared by all the resources of one rack, slice or undivided pool."""
+        return str(self.entry["module_address"]) if self.subject else self.address
 
     @property
-    def family(self) -> str:
-        """Its address without indexes, which all the instances of one block share."""
+    def block_address(self) -> str:
+        """The address without indexes, shared by all instances of a `count` or `for_each`."""
         return _INDEX.sub("", self.address)
 
-    def value(self, side: str, path: str, key: str | None = None) -> Any:
-        """The first value at a path, or under one key of the map there. None if it is sensitive."""
-        values = found(getattr(self.versions, side), path)
+    @property
+    def is_tainted(self) -> bool:
+        return self.entry.get("action_reason") == "replace_because_tainted"
+
+    def value(self, side: Side, path: str, key: str | None = None) -> Any:
+        """The first value at a path, or at `key` in the map there. None if it is sensitive."""
+        values = values_at(getattr(self.versions, side), path)
         if key is not None:
             values = [entry[key] for entry in values if key in entry]
-        if not values or self.versions.hides(path):
+        if not values or self.versions.is_sensitive(path):
             return None
         return values[0]
 
@@ -73,8 +70,10 @@ class Resource:
         return self.value("after", path, key) or self.value("before", path, key)
 
 
-def resources(entries: Sequence[Mapping[str, Any]] | None) -> Iterator[Resource]:
-    for entry in entries or ():
+def read_resources(entries: Iterable[Mapping[str, Any]]) -> list[Resource]:
+    """The managed resources in `resource_changes` or `resource_drift`."""
+    resources = []
+    for entry in entries:
         if entry.get("mode") == "data":
             continue
         change = entry["change"]
@@ -85,22 +84,28 @@ def resources(entries: Sequence[Mapping[str, Any]] | None) -> Iterator[Resource]
             (change.get("before_sensitive"), change.get("after_sensitive")),
         )
         action = _ACTIONS.get(tuple(sorted(change["actions"])), "unknown")
-        resource = Resource(entry, entry["type"], action, versions)
-        yield resource
-        if resource.type == DIRECTOR:
-            yield from _node_sets(resource)
+        subject = subject_of(entry.get("module_address", "").removeprefix("module."))
+        resource = Resource(entry, str(entry["address"]), entry["type"], action, versions, subject)
+        resources.append(resource)
+        if resource.type == DIRECTOR_CLUSTER:
+            resources += _node_sets(resource)
+    return resources
 
 
 def _node_sets(cluster: Resource) -> Iterator[Resource]:
-    """Cluster Director keeps its pools inside the cluster. Each is reviewed on its own."""
+    """Cluster Director's pools are blocks inside the cluster. Treat each as a resource."""
     path = "orchestrator.slurm.node_sets"
-    hidden = cluster.versions.hides(path) or cluster.versions.hides("compute_resources")
+    is_sensitive = any(map(cluster.versions.is_sensitive, (path, "compute_resources")))
 
     def by_id(values: Any) -> dict[str, Any]:
-        machines = {c["id"]: c["config"] for cs in found(values, "compute_resources") for c in cs}
+        configs = {
+            compute["id"]: compute["config"]
+            for computes in values_at(values, "compute_resources")
+            for compute in computes
+        }
         return {
-            node_set["id"]: {**node_set, "config": machines.get(node_set.get("compute_id"))}
-            for node_sets in found(values, path)
+            node_set["id"]: {**node_set, "config": configs.get(node_set.get("compute_id"))}
+            for node_sets in values_at(values, path)
             for node_set in node_sets
         }
 
@@ -111,6 +116,6 @@ def _node_sets(cluster: Resource) -> Iterator[Resource]:
             action = "create" if key in new else "delete"
         elif action == "update" and old[key] == new[key]:
             action = None
-        versions = Versions(old.get(key), new.get(key), None, (hidden,))
-        entry = {"address": f"{cluster.address}/{index if hidden else key}", "change": {}}
-        yield Resource(entry, NODE_SET, action, versions)
+        versions = Versions(old.get(key), new.get(key), sensitive=(is_sensitive,))
+        address = f"{cluster.address}/{index if is_sensitive else key}"
+        yield Resource({"change": {}}, address, NODE_SET, action, versions)

@@ -1,126 +1,112 @@
-"""Reads one folder of one commit through the user's own git, and so with their credentials.
+"""Fetches one folder of one commit, with the user's own git and so with their credentials.
 
-Nothing is checked out: files come straight from git's objects, so no hook, filter or line-end
-setting runs or changes a byte.
+Files are read from git's objects, not checked out, so no hook, filter or line-ending setting
+applies to them.
 """
 
-import io
 import os
 import posixpath
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from bpgen.git import Git, GitFailedError, GitNotRunError, GitTimeoutError, TreeEntry
 from bpgen.source.libraries.library import MAX_BYTES, MAX_FILES, LibraryError, too_large
 from bpgen.source.libraries.secrets import masked, without_credentials
 
-TIMEOUT_SECONDS = 300
-
-# Git sets these for its hooks, where they would point every command at the user's own repository.
-_OF_ANOTHER_REPOSITORY = re.compile(
+# Git sets these when it runs a hook. They would point our commands at the user's own repository.
+_REPOSITORY_VARIABLES = re.compile(
     r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|SHALLOW_FILE|QUARANTINE_PATH|.*OBJECT_.*)"
 )
-_LINK = b"120000"
 
 
 def fetch(url: str, ref: str, folder: str, base: Path) -> tuple[str, dict[str, bytes]]:
-    """The commit that `ref` names, and the files below `folder`. A local URL starts at `base`."""
-    with tempfile.TemporaryDirectory(prefix="bpgen-git-") as scratch:
-        clone = _Clone(url, Path(scratch).absolute(), base)
-        commit = clone.fetch(ref)
-        return commit, clone.files(commit, folder)
+    """Returns the commit that `ref` names, and the files below `folder`.
+
+    A URL that is a relative path starts from `base`.
+    """
+    shown_url = without_credentials(url)
+    try:
+        with tempfile.TemporaryDirectory(prefix="bpgen-git-") as scratch:
+            git = _empty_repository(Path(scratch).absolute(), base)
+            commit = _fetch_commit(git, url, ref)
+            return commit, _read_folder(git, commit, folder, shown_url)
+    except GitNotRunError as error:
+        message, fix = f"cannot run git to fetch {shown_url}: {error.reason}", "put git on PATH"
+    except GitTimeoutError as error:
+        message = f"fetching {shown_url} took more than {error.seconds} seconds"
+        fix = "check the network"
+    except GitFailedError as error:
+        lines = masked(error.stderr, url).strip().splitlines()
+        message = f"git cannot fetch {shown_url}: {' '.join(lines[:2])[:400]}"
+        fix = "check the URL and `ref`, and that `git ls-remote` reaches it from here"
+    raise LibraryError("git-failed", message, fix)
 
 
-class _Clone:
-    def __init__(self, url: str, directory: Path, base: Path) -> None:
-        self.url = url
-        self.shown = without_credentials(url)
-        self.directory = directory
-        self.base = base
-
-    def fetch(self, ref: str) -> str:
-        self.git("init", "--bare", "--template=")
-        fetch = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
-        try:
-            self.git(*fetch, "--depth=1", "--", self.url, f"{ref}:refs/wanted")
-            wanted = "refs/wanted"
-        except LibraryError:
-            if not re.fullmatch(r"[0-9a-f]{4,64}", ref):
-                raise
-            # A short hash cannot be asked for, and some servers refuse a full one too.
-            self.git(*fetch, "--", self.url, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")
-            wanted = ref
-        try:
-            return self.git("rev-parse", "--verify", f"{wanted}^{{commit}}").decode().strip()
-        except LibraryError:
-            message, fix = f"{self.shown} has no commit `{ref}`", "check `ref`, or move the pin"
-            raise LibraryError("git-failed", message, f"{fix} with `bpgen lib update`") from None
-
-    def files(self, commit: str, folder: str) -> dict[str, bytes]:
-        try:
-            listing = self.git("ls-tree", "-r", "-l", "-z", f"{commit}:{folder}")
-        except LibraryError:
-            message = f"commit {commit[:12]} of {self.shown} has no folder `{folder}`"
-            raise LibraryError("git-failed", message, "correct the library's `path`") from None
-        blobs, links, total = {}, set(), 0
-        for entry in filter(None, listing.split(b"\0")):
-            facts, _, name = entry.partition(b"\t")
-            mode, kind, blob, size = facts.split()
-            path = name.decode(errors="replace")
-            if kind == b"blob" and not {"", ".", ".."} & set(re.split(r"[/\\]", path)):
-                blobs[path], total = blob, total + int(size)
-                links |= {path} if mode == _LINK else set()
-        if len(blobs) > MAX_FILES or total > MAX_BYTES:
-            raise too_large(f"`{folder or '.'}` in {self.shown}")
-
-        asked = b"".join(blob + b"\n" for blob in blobs.values())
-        stream = io.BytesIO(self.git("cat-file", "--batch", stdin=asked))
-        contents = {path: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for path in blobs}
-        files = _with_links_followed(contents, links)
-        if sum(map(len, files.values())) > MAX_BYTES:
-            raise too_large(f"`{folder or '.'}` in {self.shown}")
-        return files
-
-    def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        environment = {
-            key: value for key, value in os.environ.items() if not _OF_ANOTHER_REPOSITORY.match(key)
-        }
-        if not sys.stderr.isatty():
-            environment["GIT_TERMINAL_PROMPT"] = "0"
-        # The ext transport runs its URL as a command.
-        settings = ["-c", "protocol.ext.allow=never", "-c", f"core.hooksPath={os.devnull}"]
-        try:
-            result = subprocess.run(
-                ["git", f"--git-dir={self.directory}", *settings, *arguments],
-                input=stdin,
-                capture_output=True,
-                cwd=self.base,
-                env=environment,
-                timeout=TIMEOUT_SECONDS,
-            )
-        except OSError as error:
-            message = f"cannot run git to fetch {self.shown}: {error.strerror}"
-            raise LibraryError("git-failed", message, "put git on PATH") from None
-        except subprocess.TimeoutExpired:
-            message = f"fetching {self.shown} took more than {TIMEOUT_SECONDS} seconds"
-            raise LibraryError("git-failed", message, "check the network") from None
-        if result.returncode:
-            said = masked(result.stderr.decode(errors="replace"), self.url).strip().splitlines()
-            message = f"git cannot fetch {self.shown}: {' '.join(said[:2])[:400]}"
-            fix = "check the URL and `ref`, and that `git ls-remote` reaches it from here"
-            raise LibraryError("git-failed", message, fix)
-        return result.stdout
+def _empty_repository(directory: Path, base: Path) -> Git:
+    environment = {k: v for k, v in os.environ.items() if not _REPOSITORY_VARIABLES.match(k)}
+    if not sys.stderr.isatty():
+        environment["GIT_TERMINAL_PROMPT"] = "0"
+    options = [
+        f"--git-dir={directory}",
+        *("-c", "protocol.ext.allow=never"),  # the ext transport runs its URL as a command
+        *("-c", f"core.hooksPath={os.devnull}"),
+    ]
+    git = Git(base, options, environment)
+    git.run("init", "--bare", "--template=")
+    return git
 
 
-def _with_links_followed(contents: dict[str, bytes], links: set[str]) -> dict[str, bytes]:
-    """A link to one of the library's files becomes a copy of it. Any other link is left out."""
-    files = {path: data for path, data in contents.items() if path not in links}
+def _fetch_commit(git: Git, url: str, ref: str) -> str:
+    command = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
+    try:
+        git.run(*command, "--depth=1", "--", url, f"{ref}:refs/wanted")
+        wanted = "refs/wanted"
+    except GitFailedError:
+        if not re.fullmatch(r"[0-9a-f]{4,64}", ref):
+            raise
+        # No server accepts a short hash, and some refuse a full one. Fetch everything instead.
+        git.run(*command, "--", url, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")
+        wanted = ref
+    try:
+        return git.resolve(f"{wanted}^{{commit}}")
+    except GitFailedError:
+        message = f"{without_credentials(url)} has no commit `{ref}`"
+        fix = "check `ref`, or move the pin with `bpgen lib update`"
+        raise LibraryError("git-failed", message, fix) from None
+
+
+def _read_folder(git: Git, commit: str, folder: str, shown_url: str) -> dict[str, bytes]:
+    try:
+        tree = git.list_tree(f"{commit}:{folder}", with_sizes=True)
+    except GitFailedError:
+        message = f"commit {commit[:12]} of {shown_url} has no folder `{folder}`"
+        raise LibraryError("git-failed", message, "correct the library's `path`") from None
+    entries = {e.path.decode(errors="replace"): e for e in tree if _is_safe_file(e)}
+    size_error = too_large(f"`{folder or '.'}` in {shown_url}")
+    if len(entries) > MAX_FILES or sum(entry.size for entry in entries.values()) > MAX_BYTES:
+        raise size_error
+    contents = dict(zip(entries, git.read_files(list(entries.values())), strict=True))
+    files = _follow_symlinks(contents, {path for path, e in entries.items() if e.is_symlink})
+    if sum(map(len, files.values())) > MAX_BYTES:  # each symlink is now a copy
+        raise size_error
+    return files
+
+
+def _is_safe_file(entry: TreeEntry) -> bool:
+    """False for a submodule, and for a path that could lead outside the folder."""
+    parts = set(re.split(rb"[/\\]", entry.path))
+    return not entry.is_submodule and parts.isdisjoint({b"", b".", b".."})
+
+
+def _follow_symlinks(contents: dict[str, bytes], symlinks: set[str]) -> dict[str, bytes]:
+    """A symlink to one of the library's files becomes a copy of it. Any other is left out."""
+    files = {path: data for path, data in contents.items() if path not in symlinks}
     copies = {}
-    for link in links:
-        written = contents[link].decode(errors="replace")
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(link), written))
+    for symlink in symlinks:
+        relative = contents[symlink].decode(errors="replace")
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(symlink), relative))
         if target in files:
-            copies[link] = files[target]
+            copies[symlink] = files[target]
     return files | copies

@@ -1,4 +1,4 @@
-"""The review's data keeps up with modules/."""
+"""The tables in review/data/ cover every module, resource type and call."""
 
 import json
 import re
@@ -7,7 +7,9 @@ import subprocess
 import pytest
 
 import bpgen
-from bpgen.review import knowledge
+from bpgen.review import data
+from bpgen.review.subjects import subject_of
+from bpgen.review.tables import module_tables, resource_tables
 from bpgen.terraform import compose
 from tests.rig import tools
 from tests.rig.terraform import Terraform, offline_environment
@@ -24,13 +26,13 @@ def declared(module, block):
 
 @pytest.mark.parametrize("module", MODULES, ids=lambda module: module.name)
 def test_module_is_known(module):
-    resources, facts = knowledge.facts("resources"), knowledge.facts("modules").get(module.name)
+    resources, table = resource_tables(), module_tables().get(module.name)
     types = declared(module, "resource")
     assert types - resources.keys() == set(), "add these to review/data/resources.toml"
-    assert facts, "add it to review/data/modules.toml"
-    listed = {path.partition(".")[0] for path in facts.settings}
+    assert table, "add it to review/data/modules.toml"
+    listed = {path.partition(".")[0] for path in table.settings}
     assert declared(module, "variable") - listed == set(), "add these to review/data/modules.toml"
-    assert facts.deleted >= max(resources[name].deleted for name in types)
+    assert table.deleted >= max(resources[name].deleted for name in types)
 
 
 def test_every_call_has_a_subject():
@@ -39,7 +41,7 @@ def test_every_call_has_a_subject():
         folder = compose(bpgen.load(path))
         calls.update(*(root.modules for root in (folder.root, *folder.other_roots.values())))
     assert {"controller", "pool_train", "network"} <= calls
-    assert {call for call in calls if not knowledge.subject_of(call)} == set()
+    assert {call for call in calls if not subject_of(call)} == set()
 
 
 @pytest.mark.slow
@@ -60,14 +62,22 @@ def test_every_attribute_is_in_the_provider(tmp_path):
             return not rest or has(inner["block"], rest)
         return key in block.get("attributes", {})
 
-    resources = knowledge.facts("resources")
-    everywhere = set.intersection(*(set(facts.settings) for facts in resources.values()))
+    resources = resource_tables()
+    everywhere = set.intersection(*(set(table.settings) for table in resources.values()))
     missing = {
         f"{name}.{path}"
-        for name, facts in resources.items()
+        for name, table in resources.items()
         if name in schemas
-        for path in {*facts.settings, *facts.shown} - everywhere
+        for path in {*table.settings, *table.shown} - everywhere
         if not has(schemas[name], path)
     }
     assert len(resources.keys() & schemas.keys()) > 25
     assert missing == {"google_container_node_pool.node_config.node_image_config"}  # from 7.37
+
+
+def test_the_keys_that_blame_prefers_are_blueprint_keys():
+    schema = (REPOSITORY / "schemas" / "blueprint.schema.json").read_text(encoding="utf-8")
+    rows = [*data.load("calls").values(), *data.load("topics").values()]
+    keys = {key for row in rows for key in row.get("keys", ())}
+    assert {"login", "release_channel"} <= keys
+    assert {key for key in keys if f'"{key}": {{' not in schema} == set()

@@ -1,4 +1,4 @@
-"""For programs. Every field is public, and is listed in docs/reviews.md."""
+"""A report as JSON. Every field is public, and is listed in docs/reviews.md."""
 
 from typing import Any
 
@@ -26,9 +26,9 @@ def _change(change: Change) -> dict[str, Any]:
     return {
         "impact": str(change.impact),
         "subject": change.subject,
-        "nodes": change.touched.nodes,
-        "accelerators": change.touched.accelerators,
-        "cause": change.cause,
+        "nodes": change.affected.nodes,
+        "accelerators": change.affected.accelerators,
+        "cause": str(change.cause),
         "deployment": change.deployment,
         "before": change.before and _size(change.before),
         "after": change.after and _size(change.after),

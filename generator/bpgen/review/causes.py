@@ -1,0 +1,89 @@
+"""Why a change happens. Code compares these values; `str()` gives the clause after "because"."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal, NamedTuple
+
+from bpgen.wording import count, join_and
+
+# What Terraform does to a resource. "unknown" is an action that bpgen does not recognize.
+Action = Literal["create", "update", "replace", "delete", "forget", "unknown"]
+
+PAST_TENSE: dict[Action, str] = {
+    "create": "added",
+    "replace": "replaced",
+    "delete": "deleted",
+    "forget": "let go",
+}
+_MAX_SETTINGS = 4
+
+
+class SimpleCause(Enum):
+    ADDED = "it is new"
+    REMOVED = "it was removed"
+    FORGOTTEN = "it leaves the state, and stays in the cloud"
+    TAINTED = "it is tainted"
+    REPLACE_REQUESTED = "the plan was made with -replace"
+    UNEXPLAINED_UPDATE = "a setting changed"
+    UNEXPLAINED_REPLACEMENT = "Terraform must replace it"
+    UNKNOWN_ACTION = "the plan names an action that bpgen does not know"
+    PARTIAL_PLAN = "it was made with -target or -exclude, or has deferred changes"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class Setting(NamedTuple):
+    topic: str
+    part: str | None = None  # the noun of the supporting resource that has it, if not the subject
+
+    def __str__(self) -> str:
+        return f"{self.part}'s {self.topic}" if self.part else self.topic
+
+
+@dataclass(frozen=True)
+class SettingsChanged:
+    settings: tuple[Setting, ...]
+
+    def __str__(self) -> str:
+        names = [str(setting) for setting in self.settings]
+        if len(names) > _MAX_SETTINGS:
+            others = names[_MAX_SETTINGS - 1 :]
+            names[_MAX_SETTINGS - 1 :] = [count(len(others), "other setting")]
+        return f"its {join_and(names)} changed"
+
+
+@dataclass(frozen=True)
+class PartsChanged:
+    """Some of the subject's resources are added, replaced or removed."""
+
+    number: int
+    noun: str
+    action: Action
+
+    def __str__(self) -> str:
+        verb = "is" if self.number == 1 else "are"
+        return f"{count(self.number, self.noun)} {verb} {PAST_TENSE.get(self.action, 'changed')}"
+
+
+@dataclass(frozen=True)
+class Deposed:
+    """A `create_before_destroy` replacement made the new object, but did not delete the old one."""
+
+    noun: str
+
+    def __str__(self) -> str:
+        return f"a failed replacement left its old {self.noun} behind"
+
+
+@dataclass(frozen=True)
+class InvalidOldVersion:
+    code: str  # of the first error
+
+    def __str__(self) -> str:
+        return f"its old version is not valid ({self.code})"
+
+
+Cause = SimpleCause | SettingsChanged | PartsChanged | Deposed | InvalidOldVersion
+
+RESIZED = SettingsChanged((Setting("size"),))
