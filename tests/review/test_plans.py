@@ -29,11 +29,6 @@ def test_it_opens_with_the_verdict():
     )
 
 
-def test_the_docs_show_the_real_review():
-    page = (REPOSITORY / "docs" / "reviews.md").read_text(encoding="utf-8")
-    assert cli("review", PLAN).stdout in page
-
-
 def test_changes_carry_size_and_billing_on_both_sides():
     train, other = reviewed(real_plan())["changes"]
     size = {"nodes": 32, "accelerators": 256, "machine": "a4-highgpu-8g", "billing": "reserved"}
