@@ -130,7 +130,7 @@ def test_a_new_type_of_file_system_loses_the_old_one(applied):
     outcome.assert_both_say("storage bigger", "data-loss")
 
 
-def test_drift_and_taint_stand_apart(applied, rig):
+def test_drift_and_taints_are_listed_apart(applied, rig):
     applied.edit({})
     applied.terraform.run("taint", "module.pool_spot.google_container_node_pool.this")
     (group,) = [r for r in rig.google.store.resources.values() if r.owner.endswith("/grown")]

@@ -23,7 +23,7 @@ POOL_EDITS = {
     "gone": None,
     "added": CPU,
 }
-EITHER_WAY = [
+ON_BOTH_ORCHESTRATORS = [
     ("pool grown", "grow", 2, 16),
     ("pool shrunk", "shrink", 3, 24),
     ("pool labelled", "safe", 0, 0),
@@ -59,7 +59,7 @@ def on_director(tmp_path_factory):
 @pytest.mark.parametrize(
     "expected",
     [
-        *EITHER_WAY,
+        *ON_BOTH_ORCHESTRATORS,
         ("pool moved", "safe", 0, 0, "reservation"),
         ("pool disk", "safe", 0, 0, "boot disk size"),
         ("controller", "safe", 0, 0, "Slurm configuration"),
@@ -91,7 +91,7 @@ def test_leaving_slurm_is_never_predicted_milder(slurm):
 @pytest.mark.parametrize(
     "expected",
     [
-        *EITHER_WAY,
+        *ON_BOTH_ORCHESTRATORS,
         ("pool moved", "destroy", 4, 32, "reservation"),
         ("pool disk", "restart", 2, 0, "boot disk size"),
         ("cluster", "safe", 0, 0, "job scripts"),

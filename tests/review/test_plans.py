@@ -212,3 +212,11 @@ def test_it_loads_none_of_the_blueprint_machinery():
         [sys.executable, "-c", code], text=True, cwd=REPOSITORY / "generator"
     )
     assert loaded == "set()\n"
+
+
+def test_a_new_rack_with_no_nodes_is_safe():
+    plan = settled_plan()
+    empty = {**at(plan, TRAIN)["change"]["after"], "node_count": 0, "initial_node_count": 0}
+    rack = entry(TRAIN.replace("pool_train", "pool_train-1"), "create", None, empty)
+    plan["resource_changes"].append(rack)
+    assert levels(reviewed(plan)) == [("safe", "pool train")]

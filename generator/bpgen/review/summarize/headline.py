@@ -65,9 +65,9 @@ def headline(
         verb, cause = _WHOLE_SUBJECT[action]
         return Headline(max(impact, resize.impact), verb, _stated_cause(edits) or cause, affected)
 
-    if resize.impact >= impact:
+    if resize.impact >= impact or not edits:  # adding or removing an empty rack leaves no edits
         verb = _RESIZE_VERBS.get(resize.impact, Verb.UPDATE)
-        return Headline(resize.impact, verb, RESIZED, resize.nodes, is_resize=True)
+        return Headline(max(impact, resize.impact), verb, RESIZED, resize.nodes, is_resize=True)
 
     worst = [edit for edit in edits if edit.impact == impact]
     worst = [edit for edit in worst if _describes_subject(edit)] or worst
