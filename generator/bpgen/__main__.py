@@ -1,12 +1,10 @@
 import gc
 import os
-import sys
 
 
 def run() -> None:
     """Runs the command. The tuning is here because importing bpgen must not change a process."""
     gc.set_threshold(200_000)  # most of a run is imports, which make many objects and no garbage
-    sys.setswitchinterval(0.0005)  # lets the threads that feed CDKTF get the GIL sooner
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # skips a scan of all packages
     from bpgen.cli import main
 

@@ -1,6 +1,7 @@
 """Renders a deployment to the bytes of each file in its folder."""
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from bpgen.terraform.readme import readme
 from bpgen.terraform.root import Root
 
 ROOT_FILE = "main.tf.json"
+_RENDER_AHEAD = 8  # folders held in memory while CDKTF catches up
 
 _GITIGNORE = b"""\
 # Written by bpgen. State and plans can hold secrets; commit .terraform.lock.hcl.
@@ -30,21 +32,52 @@ class Rendered(NamedTuple):
     purchases: Mapping[str, str]
 
 
+class _Draft(NamedTuple):
+    """A folder before CDKTF has synthesized its roots."""
+
+    rendered: Rendered  # every other file
+    roots: Mapping[str, Root]  # by the path of the file that each becomes
+
+
 def render(deployment: Deployment) -> Rendered:
     """Writes nothing. Needs Node."""
-    from bpgen.terraform.synth import synthesize  # imported late: `diff` does not need it
+    return _finish(_draft(deployment))
 
+
+def render_all(deployments: Iterable[Deployment]) -> Iterator[Rendered]:
+    """Renders in order. CDKTF works ahead while the caller writes each result."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    # Only the wait for CDKTF gets a thread. Drafting there too would contend for the GIL.
+    with ThreadPoolExecutor(1) as thread:
+        pending: deque[Future[Rendered]] = deque()
+        for deployment in deployments:
+            pending.append(thread.submit(_finish, _draft(deployment)))
+            if len(pending) > _RENDER_AHEAD:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _draft(deployment: Deployment) -> _Draft:
     folder = compose(deployment)
+    roots = {ROOT_FILE: folder.root}
     files = {
         **supporting_files(folder),
-        ROOT_FILE: synthesize(folder.root),
         "README.md": readme(deployment, folder).encode(),
         ".gitignore": _GITIGNORE,
     }
     for subfolder, root in folder.other_roots.items():
-        root_files = {**_called_modules(root), ROOT_FILE: synthesize(root)}
-        files |= {f"{subfolder}/{path}": data for path, data in root_files.items()}
-    return Rendered(dict(sorted(files.items())), folder.purchases)
+        roots[f"{subfolder}/{ROOT_FILE}"] = root
+        files |= {f"{subfolder}/{path}": data for path, data in _called_modules(root).items()}
+    return _Draft(Rendered(files, folder.purchases), roots)
+
+
+def _finish(draft: _Draft) -> Rendered:
+    from bpgen.terraform.synth import synthesize  # imported late: `diff` does not need it
+
+    root_files = {path: synthesize(root) for path, root in draft.roots.items()}
+    files = {**draft.rendered.files, **root_files}
+    return draft.rendered._replace(files=dict(sorted(files.items())))
 
 
 def supporting_files(folder: DeploymentFolder) -> dict[str, bytes]:

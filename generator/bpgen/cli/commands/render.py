@@ -1,8 +1,6 @@
 import shlex
 import sys
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -22,8 +20,6 @@ from bpgen.wording import count
 
 Target = tuple[Deployment, Path]
 Update = Callable[[terraform.Rendered, Path], Sequence[output.Difference]]
-
-_RENDER_AHEAD = 2
 
 
 class FolderResult(NamedTuple):
@@ -93,23 +89,12 @@ def command(
 
 def _update_folders(targets: Sequence[Target], update: Update) -> Iterator[FolderResult]:
     """An error in one folder does not stop the others."""
-    renders = _render_all([deployment for deployment, _ in targets])
+    renders = terraform.render_all(deployment for deployment, _ in targets)
     for (deployment, folder), rendered in zip(_with_progress(targets), renders, strict=True):
         try:
             yield FolderResult(deployment, folder, update(rendered, folder))
         except BpgenError as error:
             yield FolderResult(deployment, folder, error=str(error))
-
-
-def _render_all(deployments: Sequence[Deployment]) -> Iterator[terraform.Rendered]:
-    """Renders in order, working ahead so that CDKTF is busy while a folder is being written."""
-    with ThreadPoolExecutor(_RENDER_AHEAD) as threads:
-        ahead: deque[Future[terraform.Rendered]] = deque()
-        for deployment in deployments:
-            ahead.append(threads.submit(terraform.render, deployment))
-            if len(ahead) > _RENDER_AHEAD:
-                yield ahead.popleft().result()
-        yield from (future.result() for future in ahead)
 
 
 def _with_progress(targets: Sequence[Target]) -> Iterable[Target]:
