@@ -7,31 +7,51 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bpgen.api import (
-        BlueprintError,
-        BpgenError,
-        Deployment,
-        Diagnostic,
-        load,
-        render,
-        validate,
-        write,
-    )
+    from bpgen.api import diff, load, render, review, validate, write
+    from bpgen.deployment import Deployment, Pool
+    from bpgen.diagnostics import BlueprintError, BpgenError, Diagnostic, Location
+    from bpgen.review.result import Review, ReviewChange
+
+__version__ = "0.1.0"  # pyproject.toml reads it from here
 
 __all__ = [
     "BlueprintError",
     "BpgenError",
     "Deployment",
     "Diagnostic",
+    "Location",
+    "Pool",
+    "Review",
+    "ReviewChange",
+    "__version__",
+    "diff",
     "load",
     "render",
+    "review",
     "validate",
     "write",
 ]
 
+_DEFINED_IN = {
+    "bpgen.api": ("diff", "load", "render", "review", "validate", "write"),
+    "bpgen.deployment": ("Deployment", "Pool"),
+    "bpgen.diagnostics": ("BlueprintError", "BpgenError", "Diagnostic", "Location"),
+    "bpgen.review.result": ("Review", "ReviewChange"),
+}
+
+# `review` is both a function and a subpackage, and a subpackage's first import binds its name here.
+# Import it now (it is only a docstring) and unbind it, so that `bpgen.review` is the function.
+importlib.import_module("bpgen.review")
+del globals()["review"]
+
 
 def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that each command pays only for the stages that it runs.
-    if name in __all__:
-        return getattr(importlib.import_module("bpgen.api"), name)
+    # Imported on first use, so that each command loads only the stages that it runs.
+    for module, names in _DEFINED_IN.items():
+        if name in names:
+            return getattr(importlib.import_module(module), name)
     raise AttributeError(f"module 'bpgen' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

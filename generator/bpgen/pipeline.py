@@ -24,12 +24,14 @@ from bpgen.project.memoized import Memoized
 from bpgen.project.modules import with_module_files
 from bpgen.source import Document
 from bpgen.source.discovery import find_blueprints
+from bpgen.source.memory import InMemory
+from bpgen.source.overrides import Override
 
 
 @dataclass(frozen=True)
 class Options:
-    overrides: Sequence[str] = ()  # each KEY=VALUE
-    policies: Sequence[Path] = ()  # on top of those in bpgen.yaml
+    overrides: Sequence[Override] = ()
+    policies: Sequence[Path] = ()  # in addition to those in bpgen.yaml
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Checked:
     deployment: Deployment | None = None
 
     def diagnose(self, finding: Finding) -> Diagnostic:
-        """What the advisor chose is nowhere in the file, so `workload` answers for it."""
+        """Locates a finding. A value that the advisor chose has no line, so point at `workload`."""
         assert self.document is not None
         is_chosen = self.advice and self.advice.choice_at(finding.path)
         if is_chosen and not self.document.nearest(finding.path)[1]:
@@ -56,36 +58,36 @@ class Checked:
 
     def with_diagnostics(self, more: Iterable[Diagnostic]) -> "Checked":
         diagnostics = in_file_order([*self.diagnostics, *more])
-        sound = None if has_errors(diagnostics) else self.deployment
-        return replace(self, diagnostics=diagnostics, deployment=sound)
+        deployment = None if has_errors(diagnostics) else self.deployment
+        return replace(self, diagnostics=diagnostics, deployment=deployment)
 
 
 def now() -> datetime:
-    """The only clock, and only warnings see it."""
+    """The only place that reads the clock. The time can affect warnings, but never output."""
     return datetime.now(UTC)
 
 
-def check(path: Path, options: Options | None = None) -> Checked:
-    return _Run(options or Options()).check(path)
+def check(source: Path | InMemory, options: Options | None = None) -> Checked:
+    return _Checker(options or Options()).check(source)
 
 
 def check_all(paths: Iterable[Path], options: Options | None = None) -> list[Checked]:
     """Checks files and folders of blueprints, each alone and then against the others."""
-    run = _Run(options or Options())
-    found = find_blueprints(paths, run.workspace.reader, run.workspace.in_library)
-    results = {path: run.check(path) for path in found}
-    for member, clash in check_fleet(run.fleet):
+    checker = _Checker(options or Options())
+    found = find_blueprints(paths, checker.workspace.reader, checker.workspace.in_library)
+    results = {path: checker.check(path) for path in found}
+    for member, clash in check_fleet(checker.fleet):
         results[member.path] = results[member.path].with_diagnostics([clash])
     return list(results.values())
 
 
 def diagnostics_of(results: Iterable[Checked]) -> list[Diagnostic]:
-    """A fault in a file that many blueprints share is said once."""
+    """A problem in a file that several blueprints share is listed once."""
     return list(dict.fromkeys(d for checked in results for d in checked.diagnostics))
 
 
-class _Run:
-    """Checks blueprints, reading what they share only once."""
+class _Checker:
+    """Checks blueprints, reading shared files only once."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
@@ -94,21 +96,22 @@ class _Run:
         self.project_policy = Memoized(lambda file: policy_of(self.workspace.settings(file)))
         self.fleet: list[Member] = []
 
-    def check(self, path: Path) -> Checked:
+    def check(self, source: Path | InMemory) -> Checked:
+        path = source.path if isinstance(source, InMemory) else source
         try:
-            assembly = assemble(path, self.options.overrides, self.workspace)
+            assembly = assemble(source, self.options.overrides, self.workspace)
         except BlueprintError as error:
             return Checked(path, in_file_order(error.diagnostics))
         parsed = parse_blueprint(assembly.document)
         if parsed.model is None:
             return Checked(path, (), parsed.document).with_findings(parsed.findings)
 
-        blueprint, unread = with_module_files(parsed.model, parsed.document, assembly)
+        blueprint, module_findings = with_module_files(parsed.model, parsed.document, assembly)
         advice = advise(blueprint)
         deployment = plan(advice.blueprint)
-        judged = [*unread, *advice.findings, *rules.check(deployment, now())]
+        findings = [*module_findings, *advice.findings, *rules.check(deployment, now())]
         checked = Checked(path, (), parsed.document, advice, deployment).with_findings(
-            [*parsed.findings, *(f for f in judged if not _is_consequence(f, parsed))]
+            [*parsed.findings, *(f for f in findings if not _is_consequence(f, parsed))]
         )
         if checked.deployment and blueprint.terraform.modules:
             from bpgen.terraform.build import check_custom_modules
@@ -117,11 +120,13 @@ class _Run:
         if not parsed.findings:
             self.fleet.append(Member(path, parsed.document, deployment))
         try:
-            return checked.with_diagnostics(self.breaches(checked, deployment, parsed, assembly))
+            return checked.with_diagnostics(
+                self.policy_violations(checked, deployment, parsed, assembly)
+            )
         except BlueprintError as error:
             return checked.with_diagnostics(error.diagnostics)
 
-    def breaches(
+    def policy_violations(
         self,
         checked: Checked,
         deployment: Deployment,
@@ -137,15 +142,15 @@ class _Run:
                     yield replace(found, related=(*found.related, ("the policy", line)))
 
     def policies(self, blueprint: Path) -> list[Policy]:
-        """They add up, so that a bpgen.yaml further down cannot lift one from above."""
-        above = map(self.project_policy, self.workspace.project_files(blueprint.parent))
-        return [*filter(None, above), *map(self.given_policy, self.options.policies)]
+        """All of them apply, so a bpgen.yaml in a subfolder cannot relax its parent's policy."""
+        from_projects = map(self.project_policy, self.workspace.project_files(blueprint.parent))
+        return [*filter(None, from_projects), *map(self.given_policy, self.options.policies)]
 
 
 def _is_consequence(finding: Finding, parsed: Parsed[Blueprint]) -> bool:
-    """Whether it follows from a mistake that is already reported."""
-    lost_workload = any(path[:1] == ("workload",) for path in parsed.left_out)
-    is_advised = finding.path[:1] in (("pools",), ("zone",))
+    """Whether a finding is only a side effect of an error that is already reported."""
+    workload_is_invalid = any(path[:1] == ("workload",) for path in parsed.left_out)
+    depends_on_workload = finding.path[:1] in (("pools",), ("zone",))
     if ("orchestrator",) in parsed.left_out and rules.is_orchestrator_specific(finding.code):
         return True
-    return (lost_workload and is_advised) or parsed.follows_from_a_mistake(finding)
+    return (workload_is_invalid and depends_on_workload) or parsed.follows_from_a_mistake(finding)

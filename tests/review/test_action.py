@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from github import Github
 
+from bpgen.review.action import comment as comment_module
 from bpgen.review.action.__main__ import main
 from tests.review.record import PLAN
 from tests.review.support import commit, entry, git, plan_of, settled_plan
@@ -82,7 +83,7 @@ class Handler(BaseHTTPRequestHandler):
 def github(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     unthrottled = partial(Github, seconds_between_requests=None, seconds_between_writes=None)
-    monkeypatch.setattr("bpgen.review.action.comment.Github", unthrottled)
+    monkeypatch.setattr(comment_module, "Github", unthrottled)
     with GitHub() as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

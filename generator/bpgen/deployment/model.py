@@ -11,6 +11,7 @@ from bpgen.deployment.names import cloud_name
 from bpgen.deployment.networks import Network, Nic, Vpc, plan_network
 from bpgen.deployment.pools import Pool, plan_pools
 from bpgen.deployment.storage import Volume, plan_storage
+from bpgen.diagnostics import Diagnostic
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Deployment:
     pools: tuple[Pool, ...]
     storage: tuple[Volume, ...]
     network: Network | None  # none on Vertex AI
+    warnings: tuple[Diagnostic, ...] = ()  # filled in by `bpgen.load`
 
     @property
     def name(self) -> str:

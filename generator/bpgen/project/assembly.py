@@ -13,8 +13,9 @@ from bpgen.source.libraries import templates
 from bpgen.source.libraries.chain import Layer, layers_of, split
 from bpgen.source.libraries.library import BUILTIN, File, OwnFiles
 from bpgen.source.libraries.limits import Budget
+from bpgen.source.memory import InMemory
 from bpgen.source.merge import merge_all
-from bpgen.source.overrides import parse_override
+from bpgen.source.overrides import Override, parse_override
 from bpgen.wording import closest, join_and, quoted
 
 Arguments = dict[str, Argument]
@@ -42,9 +43,15 @@ class Assembly:
         return merge_all(self.bodies[a] for a in ancestors if a in counted) if counted else None
 
 
-def assemble(path: Path, overrides: Sequence[str], workspace: Workspace) -> Assembly:
+def assemble(
+    source: Path | InMemory, overrides: Sequence[Override], workspace: Workspace
+) -> Assembly:
     """Raises `BlueprintError`."""
-    root = workspace.reader.parse(text.read_bytes(path, str(path)), str(path))
+    if isinstance(source, InMemory):
+        path, root = source.path, source.parse()
+    else:
+        path = source
+        root = workspace.reader.parse(text.read_bytes(path, str(path)), str(path))
     settings = [split(parse_override(setting)) for setting in overrides]
     if isinstance(root.value, dict) and any(header for header, _ in settings):
         own_header, body = split(root)

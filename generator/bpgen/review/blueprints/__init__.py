@@ -15,12 +15,13 @@ from bpgen.review.blueprints.pairing import Pair, name_of
 from bpgen.review.causes import InvalidOldVersion
 from bpgen.review.model import Change, Impact, Report, Source, Verb, worst_first
 from bpgen.review.summarize import summarize
+from bpgen.source.memory import InMemory
 
 # Prefixes of the errors that come from a policy or another blueprint, not the blueprint itself.
 _EXTERNAL_ERRORS = ("policy-", "duplicate-name", "duplicate-state", "reservation-overbooked")
 
 
-def diff(old: Path, new: Path, options: Options) -> Report:
+def diff(old: Path | InMemory, new: Path | InMemory, options: Options) -> Report:
     """Compares two blueprints, or two folders of them. Both sides must be valid."""
     pairs = pairing.between(old, new, options)
     _require_valid([checked for pair in pairs for checked in pair])

@@ -8,6 +8,7 @@ from bpgen import pipeline
 from bpgen.diagnostics import BpgenError
 from bpgen.pipeline import Checked, Options
 from bpgen.source.discovery import find_blueprints
+from bpgen.source.memory import InMemory
 
 # Old and new. One is None if the blueprint was added or removed.
 Pair = tuple[Checked | None, Checked | None]
@@ -19,11 +20,12 @@ def name_of(checked: Checked) -> str | None:
     return str(node.value) if node else None
 
 
-def between(old: Path, new: Path, options: Options) -> list[Pair]:
+def between(old: Path | InMemory, new: Path | InMemory, options: Options) -> list[Pair]:
     """Pairs two files, or the blueprints of two folders. The options apply to the new side."""
-    if old.is_dir() != new.is_dir() and old.exists() and new.exists():
+    present = [side for side in (old, new) if isinstance(side, InMemory) or side.exists()]
+    if len({isinstance(side, Path) and side.is_dir() for side in present}) == 2:
         raise BpgenError("compare two files or two folders, not one of each")
-    if not old.is_dir():
+    if isinstance(old, InMemory) or isinstance(new, InMemory) or not old.is_dir():
         return [(pipeline.check(old), pipeline.check(new, options))]
     pairs = _match(_check_all([old], old, Options()), _check_all([new], new, options))
     if not pairs or not new.exists():

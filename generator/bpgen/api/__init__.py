@@ -1,0 +1,137 @@
+"""The functions that `import bpgen` offers. docs/python.md is their manual.
+
+Each imports the later stages only when called, so that checking a blueprint does not load them.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bpgen import pipeline
+from bpgen.api.arguments import (
+    Input,
+    Overrides,
+    StrPath,
+    as_blueprints,
+    as_deployment,
+    as_options,
+    as_path,
+    read_plan,
+)
+from bpgen.deployment import Deployment
+from bpgen.diagnostics import BlueprintError, BpgenError, Diagnostic
+
+if TYPE_CHECKING:
+    from bpgen.review.model import Report
+    from bpgen.review.result import Review
+
+
+def validate(
+    path: Input,
+    *,
+    overrides: Overrides = (),
+    policies: Sequence[StrPath] = (),
+    relative_to: StrPath | None = None,
+) -> list[Diagnostic]:
+    """Every error and warning in a blueprint, or in a folder of them.
+
+    `path` can also be a mapping or a file object, such as `io.StringIO(text)`. That is read as if
+    it were a file in the folder `relative_to`, which defaults to the working directory.
+    """
+    options = as_options(overrides, policies)
+    with _reporting_os_errors():
+        (blueprint,) = as_blueprints([path], relative_to)
+        if isinstance(blueprint, Path):
+            return pipeline.diagnostics_of(pipeline.check_all([blueprint], options))
+        return list(pipeline.check(blueprint, options).diagnostics)
+
+
+def load(
+    path: Input,
+    *,
+    overrides: Overrides = (),
+    policies: Sequence[StrPath] = (),
+    relative_to: StrPath | None = None,
+) -> Deployment:
+    """One blueprint, with every name, range and count decided. Takes the arguments of `validate`.
+
+    Errors raise `BlueprintError`. Warnings are in the result's `warnings`.
+    """
+    options = as_options(overrides, policies)
+    with _reporting_os_errors():
+        (blueprint,) = as_blueprints([path], relative_to)
+        checked = pipeline.check(blueprint, options)
+    if checked.deployment is None:
+        raise BlueprintError(*checked.diagnostics)
+    return replace(checked.deployment, warnings=checked.diagnostics)
+
+
+def render(deployment: Deployment) -> dict[str, bytes]:
+    """The files of the deployment folder, by path. Needs Node, and writes nothing."""
+    from bpgen import terraform
+
+    return dict(terraform.render(as_deployment(deployment)).files)
+
+
+def write(deployment: Deployment, directory: StrPath, *, force: bool = False) -> Path:
+    """Renders into `directory`/NAME as `bpgen render` does, and returns that folder."""
+    from bpgen import output, terraform
+
+    name = as_deployment(deployment).name
+    folder = as_path(directory, "directory") / name
+    output.write(terraform.render(deployment), folder, force=force)
+    return folder
+
+
+def diff(
+    *blueprints: Input,
+    base: str | None = None,
+    overrides: Overrides = (),
+    policies: Sequence[StrPath] = (),
+    relative_to: StrPath | None = None,
+) -> "Review":
+    """Predicts what a change does to running jobs, as `bpgen diff` does.
+
+    Call it as `diff(old, new)`, or as `diff(path, ..., base=GIT_REF)`. `overrides` and `policies`
+    apply to the new version only.
+    """
+    from bpgen.review import blueprints as predictions
+
+    options = as_options(overrides, policies)
+    with _reporting_os_errors():
+        given = as_blueprints(blueprints, relative_to)
+        paths = [blueprint for blueprint in given if isinstance(blueprint, Path)]
+        if base is None and len(given) == 2:
+            return _as_review(predictions.diff(given[0], given[1], options))
+        if isinstance(base, str) and paths and paths == given:
+            return _as_review(predictions.diff_since(base, paths, options))
+    raise TypeError("call diff(old, new), or diff(path, ..., base=GIT_REF) with paths and a str")
+
+
+def review(plan: Input) -> "Review":
+    """Says what a Terraform plan does to running jobs, as `bpgen review` does.
+
+    `plan` is the output of `terraform show -json`: a path, a file object or the parsed mapping.
+    """
+    from bpgen.review import plans
+
+    with _reporting_os_errors():
+        data, name = read_plan(plan)
+    return _as_review(plans.review(data, name))
+
+
+def _as_review(report: "Report") -> "Review":
+    from bpgen.review.formats.json import to_json
+    from bpgen.review.result import Review
+
+    return Review.model_validate(to_json(report))
+
+
+@contextmanager
+def _reporting_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BpgenError(f"{error.filename or 'I/O'}: {error.strerror or error}") from error
