@@ -116,7 +116,7 @@ def test_a_manifest_cannot_claim_state_or_outside_files(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("<<<<<<< HEAD", "damaged"), ('{"version": 2}', "newer bpgen")]
+    ("text", "words"), [("<<<<<<< HEAD", "damaged"), ('{"version": 3}', "newer bpgen")]
 )
 def test_an_unreadable_manifest_stops_the_render(text, words, folder):
     (folder / MANIFEST).write_text(text)

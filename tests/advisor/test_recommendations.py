@@ -2,8 +2,8 @@
 
 import json
 import tomllib
-from dataclasses import replace
 
+import msgspec
 import pytest
 
 import bpgen
@@ -76,8 +76,10 @@ def test_the_table_is_frozen():
 
 def test_fresher_catalog_facts_move_nothing(tmp_path, monkeypatch):
     known = dict(catalog.machines())
-    known[A4X] = replace(known[A4X], sold_as=[*known[A4X].sold_as, FLEX], zones=[NO_A4])
-    known[ULTRA] = replace(known[ULTRA], accelerator_memory_gb=288)
+    known[A4X] = msgspec.structs.replace(
+        known[A4X], sold_as=[*known[A4X].sold_as, FLEX], zones=[NO_A4]
+    )
+    known[ULTRA] = msgspec.structs.replace(known[ULTRA], accelerator_memory_gb=288)
     monkeypatch.setattr(catalog, "machines", lambda: known)
 
     deployment = load(tmp_path, "pretraining, model_size: 405B, duration: 3d", zone=NO_A4)

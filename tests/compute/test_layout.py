@@ -72,7 +72,7 @@ def test_each_pool_boots_the_family_that_packer_builds_for_it(tmp_path):
         ("rocky-linux-8-optimized-gcp-nvidia-580", "n2-"),
         ("ubuntu-accelerator-2204-arm64-with-nvidia-580", "c4a"),
     ]
-    steps = "".join(folder.guide["before"])
+    steps = "".join(folder.readme_sections["before"])
     assert steps.index("-target=module.network") < steps.index("packer build")
 
 
@@ -86,4 +86,7 @@ def test_only_a_build_for_a3_mega_gets_an_account_to_fetch_its_kernel_module(tmp
     assert 'TCPXO        = "true"' in with_mega
     assert "disable_default_service_account = true" in without
     assert 'TCPXO        = "false"' in without
-    assert "-target=module.network -target=module.node_identity" in folder.guide["before"][-1]
+    assert (
+        "-target=module.network -target=module.node_identity"
+        in folder.readme_sections["before"][-1]
+    )

@@ -57,7 +57,7 @@ class Built:
         return self.one("Job", f"samples/{pool}/{sample}.yaml")["spec"]["template"]
 
     def guide(self, topic):
-        return " ".join(" ".join(self.folder.guide[topic]).split())
+        return " ".join(" ".join(self.folder.readme_sections[topic]).split())
 
 
 def build(**blueprint):

@@ -19,7 +19,7 @@ PAST_A_LIMIT = {
     "nodes in a pool": ("pools: {p: {machine: n2-standard-8, nodes: 65001}}", "at most 65,000"),
     "nodes in all": (
         "pools:\n" + "".join(f"  p{n}: {TPU}\n" for n in range(40)),
-        "stops at 65,000",
+        "the limit is 65,000",
     ),
 }
 

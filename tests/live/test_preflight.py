@@ -185,7 +185,7 @@ def test_gke_version(google, ask):
     ("reservation", "status", "words"),
     [
         ({"machine": "a3-ultragpu-8g"}, "error", "holds a3-ultragpu-8g, not a4-highgpu-8g"),
-        ({"count": 6}, "error", "take out 2 nodes"),
+        ({"count": 6}, "error", "remove 2 nodes"),
         ({"count": 10, "used": 5}, "warning", "5 are in use"),
         ({"specificReservationRequired": False}, "error", "cannot be targeted by name"),
         ({"status": "DELETING"}, "error", "DELETING"),
@@ -283,7 +283,7 @@ def test_tpus_are_reserved_by_the_chip(google, ask):
     reserve(google, aggregateReservation=held)
     tpu = ["pools.train.machine=ct6e-standard-4t", "pools.train.topology=4x4"]
     says(ask("reservation", *tpu), "ok", "holds 8 x")
-    says(ask("reservation", *tpu, "pools.train.nodes=12"), "error", "take out 4 nodes")
+    says(ask("reservation", *tpu, "pools.train.nodes=12"), "error", "remove 4 nodes")
     says(ask("reservation"), "error", "CT6E, not a4-highgpu-8g")
 
 

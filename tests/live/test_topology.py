@@ -60,7 +60,7 @@ def test_live_racks_are_read_across_pages(google, tmp_path):
         "block": "b",
         "sub_block": "r1",
         "host": "h-n2",
-        "stray": "outside sub-block r0, so off its rack's NVLink",
+        "stray": "outside sub-block r0, so not on its rack's NVLink",
     }
     assert {request.verb for request in google.requests} == {"GET"}
 
@@ -108,7 +108,7 @@ def test_report_and_gate_from_a_saved_file(google, tmp_path):
         "  block b",
         "    sub-block 1",
         "      n2  host h-n2  stray: outside block a, which has 2 nodes of its pool",
-        "  1 with no known place: stopped, or not placed densely",
+        "  1 with no known location: stopped, or not placed densely",
     ]
     assert google.requests == []
 

@@ -83,12 +83,12 @@ def test_job_files_fit_the_discovery_document(jobs, fits):
 
 
 def test_every_gpu_on_offer_has_a_type_that_the_api_knows(fits):
-    table = catalog.table("managed")
-    families = {*table["vertex-training"]["capacity"], *table["vertex-endpoint"]["capacity"]}
-    gpus = [m for m in catalog.machines().values() if m.family in families and m.kind == "gpu"]
+    offered = [m for m in catalog.machines().values() if "vertex-training" in m.services.capacity]
+    gpus = [machine for machine in offered if machine.kind == "gpu"]
     assert len(gpus) > 20
     for machine in gpus:
-        spec = {"acceleratorType": table["vertex"]["accelerator_types"][machine.accelerator]}
+        spec = {"acceleratorType": catalog.accelerators()[machine.accelerator].vertex_type}
+        assert spec["acceleratorType"]
         assert fits(spec, "MachineSpec") == spec
 
 

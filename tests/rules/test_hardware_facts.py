@@ -7,7 +7,7 @@ import pytest
 
 from bpgen import catalog
 from bpgen.blueprint import Blueprint
-from bpgen.deployment import compute, plan
+from bpgen.deployment import plan
 from bpgen.rules import check
 from tests.rig.google.placement import COMPACT_SERIES, WORKLOAD_POLICIES
 from tests.support import HEADER
@@ -20,6 +20,10 @@ CAPACITIES = ["on-demand", "spot", "flex-start", "reservation", "future-reservat
 def planned(orchestrator="vms", zone="us-central1-b", **pool):
     keys = {"orchestrator": orchestrator, "zone": zone, "pools": {"p": {"nodes": 2, **pool}}}
     return plan(Blueprint.model_validate(HEADER | keys))
+
+
+def groups(deployment):
+    return deployment.instance_groups["p"]
 
 
 def found(deployment, severity="error"):
@@ -36,7 +40,7 @@ def test_a_block_is_taken_only_as_googles_table_has_it(orchestrator, machine):
     models, limits = googles_row(machine)
     for capacity, word in product(CAPACITIES, ["block", "sub-block"]):
         keys = {"machine": machine, "capacity": capacity, "placement": word}
-        model = compute.provisioning_model(planned(orchestrator, **keys).pools[0])
+        model = groups(planned(**keys)).scheduling.provisioning_model
         most = limits.get(DISTANCES[word], 0) if model in models else 0
         assert found(planned(orchestrator, nodes=most + 1, **keys)), (capacity, word)
         assert not (most and found(planned(orchestrator, nodes=most, **keys))), (capacity, word)
@@ -46,10 +50,9 @@ def test_a_block_is_taken_only_as_googles_table_has_it(orchestrator, machine):
 def test_compact_is_a_workload_policy_only_where_google_takes_one(machine):
     for capacity in CAPACITIES:
         deployment = planned(machine=machine, capacity=capacity, placement="compact")
-        (pool,) = deployment.pools
         if not found(deployment):
-            takes = compute.provisioning_model(pool) in googles_row(machine)[0]
-            assert compute.takes_workload_policy(pool) == takes, capacity
+            takes = groups(deployment).scheduling.provisioning_model in googles_row(machine)[0]
+            assert (groups(deployment).policy.kind == "workload") == takes, capacity
 
 
 SERIES = "e2 n1 n2 n2d n4 n4a n4d t2a t2d c2 c2d c3 c3d c4 c4a c4d c4n m1 m2 m3 m4 m4n".split()  # noqa: SIM905
@@ -71,7 +74,7 @@ def test_compact_placement_follows_googles_two_lists():
 
 @pytest.mark.parametrize("machine", CLUSTERED)
 def test_repairs_are_off_where_the_machines_own_page_says_so(machine):
-    assert not compute.repairs(planned(machine=machine, capacity="spot").pools[0])
+    assert not groups(planned(machine=machine, capacity="spot")).repairs
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ class Tables:
         if name in self.offers:
             return self.offers[name]
         machine = catalog.find(name)
-        is_ordinary = machine is not None and machine.live_migrates
+        is_ordinary = machine is not None and machine.ordinary_cpu
         return replace(self.ordinary, name=name, title=name) if is_ordinary else None
 
 

@@ -6,9 +6,6 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import BeforeValidator
 
 from bpgen.blueprint.fields import (
-    COMPUTE_ENGINE,
-    KUBERNETES,
-    WITH_OWN_NODES,
     CloudName,
     Moment,
     ProjectId,
@@ -20,6 +17,7 @@ from bpgen.blueprint.fields import (
     parsed,
 )
 from bpgen.catalog import CapacityType
+from bpgen.catalog.orchestrators import COMPUTE_ENGINE, WITH_OWN_NODES, WITH_VM_SETTINGS
 from bpgen.units import BadValueError
 
 RESERVED: tuple[CapacityType, ...] = ("reservation", "future-reservation", "calendar")
@@ -39,7 +37,7 @@ _PROJECT_QUERY = re.compile(r"(?:^|&)project=([-a-z0-9.:]+)")
 
 
 class ReservationPath(NamedTuple):
-    """A reservation's name, with whatever else came along when its path was pasted."""
+    """A reservation's name, and any other parts of the path that was pasted."""
 
     name: str
     project: str | None = None
@@ -71,7 +69,6 @@ def parse_reservation(text: str) -> ReservationPath:
 
 
 _RESERVATION = parsed(parse_reservation, str, "my-reservation")
-SETS_AFFINITY = (*KUBERNETES, *COMPUTE_ENGINE)
 
 
 class Capacity(Section):
@@ -87,7 +84,7 @@ class Capacity(Section):
         None
     )
     block: Annotated[
-        CloudName | None, about("The reservation block to use.", only=SETS_AFFINITY)
+        CloudName | None, about("The reservation block to use.", only=WITH_VM_SETTINGS)
     ] = None
     sub_block: Annotated[
         CloudName | list[CloudName] | None,
@@ -114,7 +111,7 @@ class Capacity(Section):
         bool,
         about(
             "On-demand: take machines from matching, automatically consumed reservations first.",
-            only=SETS_AFFINITY,
+            only=WITH_VM_SETTINGS,
         ),
     ] = False
     start: Annotated[Moment | None, about("When a future or calendar reservation starts.")] = None

@@ -3,23 +3,16 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from ipaddress import IPv4Network
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, WithJsonSchema
 
 from bpgen import units
-
-Orchestrator = Literal["gke", "gke-autopilot", "cluster-director", "slurm", "vms", "vertex"]
-
-KUBERNETES: tuple[Orchestrator, ...] = ("gke", "gke-autopilot")
-COMPUTE_ENGINE: tuple[Orchestrator, ...] = ("slurm", "vms")
-WITH_OWN_NODES: tuple[Orchestrator, ...] = ("gke", *COMPUTE_ENGINE)  # no service makes them
-SLURM: tuple[Orchestrator, ...] = ("cluster-director", "slurm")
-WITH_NETWORK: tuple[Orchestrator, ...] = (*KUBERNETES, *SLURM, "vms")
+from bpgen.catalog.orchestrators import Orchestrator
 
 ONLY = "x-orchestrators"
-KEYWORD = "x-keyword"  # case and underscores are forgiven, as they are for every enum
-IF_LIST = "x-if-list"  # the fix for a list, where people expect to give several
+KEYWORD = "x-keyword"  # case and underscores are ignored, as for every enum
+IF_LIST = "x-if-list"  # the fix to suggest if a list is given
 EXPECTED = "patternErrorMessage"  # the name that editors know
 
 
@@ -28,7 +21,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     def states(self, key: str) -> bool:
-        """Whether the user wrote this key, as against taking its default."""
+        """Whether the blueprint sets this key, rather than leaving the default."""
         return key in self.model_fields_set
 
 
@@ -55,10 +48,10 @@ def keyed_by(pattern: str, expected: str) -> Any:
     return Field(json_schema_extra={"propertyNames": text_schema(pattern, expected)})
 
 
-def name_pattern(most: int) -> tuple[str, str]:
+def name_pattern(max_length: int) -> tuple[str, str]:
     return (
-        rf"[a-z](?:[-a-z0-9]{{0,{most - 2}}}[a-z0-9])?",
-        f"up to {most} lower-case letters, digits and hyphens, starting with a letter",
+        rf"[a-z](?:[-a-z0-9]{{0,{max_length - 2}}}[a-z0-9])?",
+        f"up to {max_length} lower-case letters, digits and hyphens, starting with a letter",
     )
 
 
@@ -77,7 +70,9 @@ def _parse_cidr(text: str) -> IPv4Network:
     except ValueError:
         raise units.BadValueError("is not an IPv4 range", "write it like `10.0.0.0/8`") from None
     if str(network.network_address) != text.strip().partition("/")[0]:
-        raise units.BadValueError("does not start its range", f"did you mean `{network}`?")
+        raise units.BadValueError(
+            "is not the first address of its range", f"did you mean `{network}`?"
+        )
     return network
 
 

@@ -4,9 +4,8 @@ from typing import Annotated, Literal
 
 from bpgen import catalog
 from bpgen.blueprint.fields import Cidr, Seconds, Section, Zone, about, keyed_by, matching
-from bpgen.blueprint.pools import ContainerImage, DiskType, MachineName
-from bpgen.catalog import Networking
-from bpgen.units import HOUR
+from bpgen.blueprint.pools import ContainerImage, MachineName
+from bpgen.catalog import DiskType, Networking
 from bpgen.wording import join_or
 
 Addon = Literal["kueue", "jobset", "leader-worker-set", "ray"]
@@ -37,12 +36,14 @@ ChartVersion = Annotated[
     str, matching(r"v?[0-9]+\.[0-9]+\.[0-9]+(?:-[-.A-Za-z0-9]+)?", "one exact version, like 0.19.2")
 ]
 
-_COMPONENTS = list(catalog.table("gke")["components"])
+_COMPONENTS = list(catalog.components())
 _MAX_TEXT = 256 * 1024  # Helm keeps a whole release in one Secret
 
 
-class Component(Section):
-    enabled: Annotated[bool, about("False leaves it out, for you to install your own way.")] = True
+class ComponentSpec(Section):
+    enabled: Annotated[bool, about("False leaves it out, so that you can install it yourself.")] = (
+        True
+    )
     image: Annotated[ContainerImage | None, about("The image of its DaemonSet.")] = None
     sidecar_image: Annotated[
         ContainerImage | None, about("TCPX and TCPXO: the sidecar that is paired with `image`.")
@@ -54,11 +55,11 @@ class Component(Section):
     version: Annotated[ChartVersion | None, about("The version of its chart.")] = None
     values: Annotated[
         str | None,
-        about("Helm values, as YAML text, laid over bpgen's own.", max_length=_MAX_TEXT),
+        about("Helm values, as YAML text, that override bpgen's own.", max_length=_MAX_TEXT),
     ] = None
 
 
-class Maintenance(Section):
+class MaintenanceSpec(Section):
     days: Annotated[list[Day], about("The days on which GKE may upgrade.")] = ["sat", "sun"]
     start: Annotated[
         Annotated[str, matching(r"(?:[01]?[0-9]|2[0-3]):[0-5][0-9]", "a time like 02:00")],
@@ -71,10 +72,6 @@ class Maintenance(Section):
         bool, about("Hold back node and minor upgrades until the version's support ends.")
     ] = True
 
-    @property
-    def seconds(self) -> int:
-        return self.duration or 8 * HOUR
-
 
 class SystemDisk(Section):
     type: Annotated[
@@ -83,7 +80,7 @@ class SystemDisk(Section):
     size_gb: Annotated[int | None, about("Default: GKE's, 100.", ge=40, le=65536)] = None
 
 
-class SystemPool(Section):
+class SystemPoolSpec(Section):
     machine: Annotated[MachineName, about("An ordinary x86 CPU machine type.")] = "e2-standard-8"
     zones: Annotated[
         list[Zone], about("Zones of the cluster's region. Default: GKE picks them.", max_length=16)
@@ -128,18 +125,19 @@ class GkeSpec(Section):
         int, about("Fewer Pods per node need a smaller Pod range.", only=["gke"], ge=16, le=256)
     ] = 110
     system_pool: Annotated[
-        SystemPool, about("The small pool that runs the cluster's own Pods.", only=["gke"])
-    ] = SystemPool.model_construct()
-    addons: Annotated[list[Addon], about("The job layer to install.")] = []
+        SystemPoolSpec, about("The small pool that runs the cluster's own Pods.", only=["gke"])
+    ] = SystemPoolSpec.model_construct()
+    addons: Annotated[list[Addon], about("The job controllers to install.")] = []
     components: Annotated[
-        Annotated[dict[str, Component], keyed_by("|".join(_COMPONENTS), join_or(_COMPONENTS))],
+        Annotated[dict[str, ComponentSpec], keyed_by("|".join(_COMPONENTS), join_or(_COMPONENTS))],
         about("Changes to what bpgen installs in the cluster, by component."),
     ] = {}
     chart_repository: Annotated[
-        Repository | None, about("A mirror that holds every Helm chart, in place of their homes.")
+        Repository | None,
+        about("A mirror that holds every Helm chart, instead of their own repositories."),
     ] = None
-    maintenance: Annotated[Maintenance, about("When GKE may upgrade the cluster.")] = (
-        Maintenance.model_construct()
+    maintenance: Annotated[MaintenanceSpec, about("When GKE may upgrade the cluster.")] = (
+        MaintenanceSpec.model_construct()
     )
     alerts: Annotated[
         bool | list[Recipient],

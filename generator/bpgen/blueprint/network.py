@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from bpgen.blueprint.fields import KUBERNETES, Cidr, CloudName, ProjectId, Section, about
+from bpgen.blueprint.fields import Cidr, CloudName, ProjectId, Section, about
 from bpgen.blueprint.pools import MAX_NODES
+from bpgen.catalog.orchestrators import KUBERNETES
 
 
 class ExistingNetwork(Section):

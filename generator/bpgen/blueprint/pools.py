@@ -6,19 +6,9 @@ from pydantic import WithJsonSchema
 
 from bpgen import catalog
 from bpgen.blueprint.capacity import CapacityOrWord
-from bpgen.blueprint.fields import (
-    KEYWORD,
-    KUBERNETES,
-    SLURM,
-    WITH_NETWORK,
-    WITH_OWN_NODES,
-    CloudName,
-    ProjectId,
-    Section,
-    Zone,
-    about,
-    matching,
-)
+from bpgen.blueprint.fields import KEYWORD, CloudName, ProjectId, Section, Zone, about, matching
+from bpgen.catalog.model import DiskType, NodeImage, Placement, System
+from bpgen.catalog.orchestrators import KUBERNETES, WITH_NETWORK, WITH_OWN_NODES, WITH_SCRIPTS
 
 MAX_NODES = 65_000
 
@@ -34,9 +24,8 @@ Topology = Annotated[
         r"[1-9][0-9]{0,2}(?:x[1-9][0-9]{0,2}){1,2}", "a shape like 4x4 or 2x2x4", **{KEYWORD: True}
     ),
 ]
-ImageWord = Literal["cos", "ubuntu", "ubuntu-24.04", "ubuntu-22.04", "rocky-9", "rocky-8"]
-PlacementWord = Literal["none", "compact", "block", "sub-block"]
-DiskType = Literal["hyperdisk-balanced", "pd-balanced", "pd-ssd", "pd-standard"]
+ImageWord = Literal[NodeImage, System]
+PlacementWord = Literal["none", Placement]
 ContainerImage = Annotated[str, matching(r"[a-zA-Z0-9][-\w.:/@]{0,500}", "a container image")]
 
 
@@ -74,10 +63,10 @@ class PoolSpec(Section):
         int | None, about("The size in GPUs or TPU chips, in place of `nodes`.", ge=1, le=500_000)
     ] = None
     min_nodes: Annotated[
-        int | None, about("The floor of an autoscaled pool. Default: 0.", ge=0, le=MAX_NODES)
+        int | None, about("The fewest nodes of an autoscaled pool. Default: 0.", ge=0, le=MAX_NODES)
     ] = None
     max_nodes: Annotated[
-        int | None, about("The ceiling of an autoscaled pool.", ge=1, le=MAX_NODES)
+        int | None, about("The most nodes of an autoscaled pool.", ge=1, le=MAX_NODES)
     ] = None
     topology: Annotated[Topology | None, about("The shape of each TPU slice, such as 4x4.")] = None
     slices: Annotated[int | None, about("How many TPU slices. Default: 1.", ge=1, le=1000)] = None
@@ -85,7 +74,7 @@ class PoolSpec(Section):
         bool,
         about(
             "TPU v6e and 7x: NICs that Pods claim through DRANET, for traffic between slices. "
-            "Changing this replaces the pool.",
+            "On GKE Standard, changing this replaces the pool.",
             only=KUBERNETES,
         ),
     ] = False
@@ -120,7 +109,7 @@ class PoolSpec(Section):
         str | None,
         about(
             "Runs as root on every boot, exactly as written.",
-            only=(*SLURM, "vms"),
+            only=WITH_SCRIPTS,
             max_length=128 * 1024,
         ),
     ] = None

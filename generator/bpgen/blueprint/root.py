@@ -2,19 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from bpgen.blueprint.fields import (
-    KUBERNETES,
-    SLURM,
-    WITH_NETWORK,
-    Orchestrator,
-    ProjectId,
-    Section,
-    Zone,
-    about,
-    keyed_by,
-    matching,
-    name_pattern,
-)
+from bpgen.blueprint.fields import ProjectId, Section, Zone, about, keyed_by, matching, name_pattern
 from bpgen.blueprint.gke import GkeSpec
 from bpgen.blueprint.library import Parameter
 from bpgen.blueprint.network import NetworkSpec
@@ -24,6 +12,14 @@ from bpgen.blueprint.storage import VolumeSpec
 from bpgen.blueprint.terraform import TerraformSpec
 from bpgen.blueprint.vertex import VertexSpec
 from bpgen.blueprint.workload import Workload
+from bpgen.catalog.orchestrators import (
+    KUBERNETES,
+    SLURM,
+    TRAITS,
+    WITH_NETWORK,
+    Orchestrator,
+    Traits,
+)
 
 MAX_POOLS = 1000
 
@@ -32,7 +28,7 @@ class Blueprint(Section):
     """A GPU or TPU cluster on Google Cloud, for bpgen to turn into Terraform."""
 
     version: Annotated[Literal[1], about("The version of the blueprint format.")]
-    # Loading uses up these three, so they are here for editors and the reference, and stay empty.
+    # Loading consumes these three keys. They are declared only for editors and the reference.
     extends: Annotated[
         str | list[str],
         about("What to inherit from: `./base.yaml`, `LIBRARY:NAME`, `builtin:NAME`, or a list."),
@@ -42,7 +38,9 @@ class Blueprint(Section):
     ] = {}
     parameters: Annotated[
         dict[str, Parameter],
-        about("The file's holes, each a JSON Schema. Only a file with this key has templates."),
+        about(
+            "The file's parameters, each a JSON Schema. Only a file with this key has templates."
+        ),
     ] = {}
     name: Annotated[
         Annotated[str, matching(*name_pattern(40))],
@@ -55,7 +53,7 @@ class Blueprint(Section):
         dict[str, str], about("Cloud labels for everything that takes them.", max_length=50)
     ] = {}
     workload: Annotated[
-        Workload | None, about("What will run. bpgen makes the choices left open from it.")
+        Workload | None, about("What will run. bpgen uses it for the choices that you leave open.")
     ] = None
     orchestrator: Annotated[
         Orchestrator, about("What runs the jobs. Default: what `workload` suits, else gke.")
@@ -88,8 +86,12 @@ class Blueprint(Section):
     ] = True
     waive: Annotated[
         dict[str, Annotated[str, matching(r"\s*\S[\s\S]*", "the reason, in a few words")]],
-        about("Rules to set aside, by code, each with the reason."),
+        about("Rules to skip, by code, each with the reason."),
     ] = {}
+
+    @property
+    def traits(self) -> Traits:
+        return TRAITS[self.orchestrator]
 
     @property
     def region(self) -> str:

@@ -3,20 +3,14 @@
 from ipaddress import IPv4Address
 from typing import Annotated, Literal
 
-from bpgen.blueprint.fields import (
-    BUCKET_NAME,
-    COMPUTE_ENGINE,
-    KUBERNETES,
-    WITH_NETWORK,
-    GiB,
-    Section,
-    about,
-    matching,
-    parsed,
-)
+from pydantic import WithJsonSchema
+
+from bpgen import catalog
+from bpgen.blueprint.fields import BUCKET_NAME, GiB, Section, about, matching, parsed
+from bpgen.catalog.orchestrators import WITH_NETWORK, WITH_VM_SETTINGS
 from bpgen.units import BadValueError
 
-VolumeType = Literal["bucket", "filestore", "lustre"]
+VolumeType = Annotated[str, WithJsonSchema({"enum": [*catalog.storage_types()], "type": "string"})]
 
 
 def _parse_address(text: str) -> str:
@@ -27,7 +21,6 @@ def _parse_address(text: str) -> str:
 
 
 _ADDRESS = parsed(_parse_address, str, "10.1.2.3")
-_MOUNTS_BY_ADDRESS = (*KUBERNETES, *COMPUTE_ENGINE)
 
 Mount = Annotated[
     str, matching(r"(?:/[A-Za-z0-9_][-A-Za-z0-9_.]{0,62}){1,8}", "an absolute path like /data")
@@ -53,11 +46,11 @@ class VolumeSpec(Section):
         Literal[125, 250, 500, 1000] | None, about("Lustre's tier, in MB/s per TiB. Default: 500.")
     ] = None
     existing: Annotated[
-        ExistingName | None, about("The name or path of one to use, in place of a new one.")
+        ExistingName | None, about("The name or path of one to use instead of creating one.")
     ] = None
     address: Annotated[
         Annotated[str, *_ADDRESS] | None,
-        about("The IP address of an existing Filestore or Lustre.", only=_MOUNTS_BY_ADDRESS),
+        about("The IP address of an existing Filestore or Lustre.", only=WITH_VM_SETTINGS),
     ] = None
     share: Annotated[
         Annotated[str, matching(r"[A-Za-z][A-Za-z0-9_]{0,62}", "letters, digits and _")] | None,

@@ -26,3 +26,7 @@ class VertexSpec(Section):
         list[str],
         about("What a training job runs. Default: its image's entry point.", max_length=1000),
     ] = []
+
+    @property
+    def serves(self) -> bool:
+        return self.model is not None

@@ -1,52 +1,83 @@
-"""Ordinary CPU machines, which their names describe."""
+"""Ordinary CPU machines, whose names say enough that they need no entry each."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
 
-from bpgen.catalog.model import GkeFacts, Machine
+import msgspec
+
+from bpgen.catalog.hardware import to_machine
+from bpgen.catalog.loading import Record, entry, load
+from bpgen.catalog.model import Machine
 
 _VCPUS = "[1-9][0-9]{0,2}"
-_LOCAL_SSD_GIB = 375
-_MAX_COMPACT = 1500
 
 
-def lssd_types(known: Mapping[str, Any], series: str) -> Mapping[str, int]:
-    """The series' types that come with local SSDs, and how many each has."""
-    facts = known["lssd"].get(series)
-    if not facts:
-        return {}
-    return {
-        f"{series}-{shape}-{vcpus}-lssd": disks
-        for shape in facts["shapes"]
-        for vcpus, disks in facts["disks"].items()
+class _LocalSsdTypes(Record):
+    shapes: Sequence[str]
+    disks: Mapping[str, int]  # by vCPUs
+
+
+class _File(Record):
+    shapes: Mapping[str, float]
+    other_gb_per_vcpu: float
+    local_ssd_gib: int
+    every_series: Mapping[str, object]
+    series: Mapping[str, dict[str, object]]
+
+
+class Series(NamedTuple):
+    base: Machine  # the facts that all of its types share
+    shared_core: Mapping[str, int]  # vCPUs, by machine type
+    lssd_types: Mapping[str, int]  # local SSDs, by machine type
+
+
+@cache
+def _file() -> _File:
+    return load("series", _File)
+
+
+def shapes() -> list[str]:
+    return list(_file().shapes)
+
+
+@cache
+def all_series() -> Mapping[str, Series]:
+    return {key: _series(key, dict(facts)) for key, facts in _file().series.items()}
+
+
+def _series(key: str, facts: dict[str, object]) -> Series:
+    with entry("series", key):
+        shared_core = msgspec.convert(facts.pop("shared_core", {}), dict[str, int])
+        lssd = msgspec.convert(facts.pop("lssd", {"shapes": [], "disks": {}}), _LocalSsdTypes)
+        identity = {"name": key, "family": key, "title": key.upper(), "vcpus": 0}
+        base = to_machine(_file().every_series, {**facts, **identity})
+    lssd_types = {
+        f"{key}-{shape}-{vcpus}-lssd": disks
+        for shape in lssd.shapes
+        for vcpus, disks in lssd.disks.items()
     }
+    return Series(base, shared_core, lssd_types)
 
 
-def describe(known: Mapping[str, Any], name: str) -> Machine | None:
-    """`known` is series.toml."""
-    series = name.partition("-")[0]
-    local_ssds = lssd_types(known, series).get(name, 0)
-    sized = re.fullmatch(
-        rf"{re.escape(series)}-(?:(?:{'|'.join(known['shapes'])})-({_VCPUS})"
-        rf"|custom-({_VCPUS})-[0-9]+(?:-ext)?)",
-        name.removesuffix("-lssd") if local_ssds else name,
-    )
-    vcpus = int(sized[1] or sized[2]) if sized else known["shared_core"].get(name)
-    if not vcpus or series not in known["x86_64"] + known["arm64"]:
+def describe(name: str) -> Machine | None:
+    key, _, size = name.partition("-")
+    if not (series := all_series().get(key)):
         return None
-    return Machine(
+    local_ssds = series.lssd_types.get(name, 0)
+    sized = re.fullmatch(
+        rf"({'|'.join(shapes())})-({_VCPUS})|custom-({_VCPUS})-[0-9]+(?:-ext)?",
+        size.removesuffix("-lssd") if local_ssds else size,
+    )
+    vcpus = int(sized[2] or sized[3]) if sized else series.shared_core.get(name)
+    if not vcpus:
+        return None
+    return msgspec.structs.replace(
+        series.base,
         name=name,
-        family=series,
-        title=series.upper(),
-        kind="cpu",
         vcpus=vcpus,
-        arch="arm64" if series in known["arm64"] else "x86_64",
+        min_gb_per_vcpu=_file().shapes.get(size.partition("-")[0], _file().other_gb_per_vcpu),
         local_ssds=local_ssds,
-        local_ssd_gib=local_ssds * _LOCAL_SSD_GIB,
-        sold_as=("on-demand", "reservation", "future-reservation", "spot"),
-        placements={} if series in known["no_compact_placement"] else {"compact": _MAX_COMPACT},
-        live_migrates=True,
-        images="general",
-        gke=GkeFacts(images=("cos", "ubuntu")),
+        local_ssd_gib=local_ssds * _file().local_ssd_gib,
     )

@@ -6,13 +6,12 @@ from ipaddress import IPv4Network
 from typing import NamedTuple
 
 from bpgen.blueprint import Blueprint
-from bpgen.blueprint.fields import KUBERNETES
 
 DEFAULT_CIDR = IPv4Network("10.0.0.0/8")
 DEFAULT_MAX_NODES = 4000
 NIC_POSITIONS = 10
 
-# Cluster Director keeps the first four for itself, and Docker's bridge takes the last.
+# Cluster Director reserves the first four, and Docker's bridge takes the last.
 ALWAYS_AVOIDED = tuple(
     map(
         IPv4Network,
@@ -20,7 +19,7 @@ ALWAYS_AVOIDED = tuple(
     )
 )
 
-_KEPT_BY_GOOGLE = 4  # in every subnet
+_RESERVED_BY_GOOGLE = 4  # in every subnet
 _HELPER_NODES = 16  # system, controller and login nodes, and surge
 
 
@@ -35,14 +34,14 @@ class AddressPlan(NamedTuple):
 def plan_addresses(blueprint: Blueprint) -> AddressPlan | None:
     """The plan for `max_nodes`; without that, the largest up to the default that fits."""
     stated = blueprint.network.max_nodes
-    halvings = [2**bits - _KEPT_BY_GOOGLE - _HELPER_NODES for bits in range(11, 4, -1)]
+    halvings = [2**bits - _RESERVED_BY_GOOGLE - _HELPER_NODES for bits in range(11, 4, -1)]
     cidr = blueprint.network.cidr or DEFAULT_CIDR
     sizes = [stated] if stated else [DEFAULT_MAX_NODES, *halvings]
     return next(filter(None, (try_plan(blueprint, cidr, nodes) for nodes in sizes)), None)
 
 
 def try_plan(blueprint: Blueprint, cidr: IPv4Network, max_nodes: int) -> AddressPlan | None:
-    has_pods = blueprint.orchestrator in KUBERNETES and not blueprint.network.existing
+    has_pods = blueprint.traits.control_plane == "gke" and not blueprint.network.existing
     pods_per_node = blueprint.gke.max_pods_per_node if has_pods else 0
     return _allocate(cidr, tuple(blueprint.network.avoid), max_nodes, pods_per_node)
 
@@ -51,8 +50,8 @@ def try_plan(blueprint: Blueprint, cidr: IPv4Network, max_nodes: int) -> Address
 def _allocate(
     cidr: IPv4Network, avoid: Sequence[IPv4Network], max_nodes: int, pods_per_node: int
 ) -> AddressPlan | None:
-    node_bits = _bits(max_nodes + _HELPER_NODES + _KEPT_BY_GOOGLE)
-    # Managed Lustre wants a /20 of private service addresses; small plans get a /22.
+    node_bits = _bits(max_nodes + _HELPER_NODES + _RESERVED_BY_GOOGLE)
+    # Managed Lustre needs a /20 of private service addresses; small plans get a /22.
     sizes = [node_bits] * NIC_POSITIONS + [12 if node_bits > 8 else 10, max(node_bits, 8)]
     if pods_per_node:
         sizes.append(node_bits + _bits(pods_per_node) + 1)  # GKE gives a node twice what it needs

@@ -1,4 +1,4 @@
-"""What one word of `capacity` comes to for a given machine."""
+"""A pool's capacity, with its reservation and defaults filled in."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -9,15 +9,16 @@ from bpgen.catalog import CapacityType, Machine
 from bpgen.deployment.names import shorten
 from bpgen.units import DAY, MINUTE
 
-FLEX_START_SHORTEST = 10 * MINUTE
-FLEX_START_LONGEST = 7 * DAY
-CALENDAR_SHORTEST = DAY
-CALENDAR_LONGEST = 90 * DAY
+FLEX_START_MIN = 10 * MINUTE
+FLEX_START_MAX = 7 * DAY
+CALENDAR_MIN = DAY
+CALENDAR_MAX = 90 * DAY
 
 
 @dataclass(frozen=True)
 class Reservation:
     name: str
+    name_is_stated: bool
     project: str
     zone: str
     shared: bool  # owned by another project
@@ -50,6 +51,21 @@ class PoolCapacity:
     run: str | None = None
     any_reservation: bool = False
 
+    @property
+    def billing(self) -> str:
+        """Like `type`, but every kind of reservation is `reserved`."""
+        return "reserved" if self.reservation else self.type
+
+    @property
+    def max_run_seconds(self) -> int | None:
+        """How long a flex-start node runs."""
+        return self.duration if self.type == "flex-start" else None
+
+    @property
+    def ends_within(self) -> int | None:
+        """Seconds after which the capacity has certainly ended; none if it may last."""
+        return self.duration or (CALENDAR_MAX if self.type == "calendar" else None)
+
 
 def plan_capacity(
     blueprint: Blueprint, pool: str, spec: Capacity | None, machine: Machine, zone: str
@@ -58,7 +74,7 @@ def plan_capacity(
         return PoolCapacity("on-demand")
     capacity = PoolCapacity(spec.type, duration=spec.duration, queued=spec.queued, run=spec.run)
     if spec.type == "flex-start":
-        return replace(capacity, duration=spec.duration or FLEX_START_LONGEST)
+        return replace(capacity, duration=spec.duration or FLEX_START_MAX)
     if spec.type not in RESERVED:
         return replace(capacity, any_reservation=spec.any_reservation and spec.type == "on-demand")
 
@@ -68,10 +84,11 @@ def plan_capacity(
     bound = {"always": True, "future": spec.type != "reservation", "never": spec.type == "calendar"}
     reservation = Reservation(
         name=path.name,
+        name_is_stated=spec.name is not None,
         project=project,
         zone=zone,
         shared=project != blueprint.project,
-        bound=bound[machine.reservation_bound],
+        bound=bound[machine.reservations.bound],
         block=spec.block or path.block,
         sub_blocks=(sub_blocks,) if isinstance(sub_blocks, str) else tuple(sub_blocks),
         total=spec.total,

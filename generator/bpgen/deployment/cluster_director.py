@@ -1,13 +1,16 @@
-"""Cluster Director's IDs and node sets. Changing an ID here replaces live nodes."""
+"""A Cluster Director cluster and its node sets. Changing an ID here replaces live nodes."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from bpgen import catalog
-from bpgen.catalog import Machine
-from bpgen.deployment.model import Deployment
-from bpgen.deployment.names import digest
+from bpgen.catalog import DiskType, Machine
+from bpgen.deployment import slurm_common
+from bpgen.deployment.common import CommonPlan
+from bpgen.deployment.names import MACHINE_LABEL, POOL_LABEL, ROLE_LABEL, digest
 from bpgen.deployment.pools import Pool
+from bpgen.deployment.slurm_common import SampleJob
 
 _CLUSTER_ID_LIMIT = 10
 _NODE_SET_ID_LIMIT = 15
@@ -16,44 +19,80 @@ _NODE_SET_ID_LIMIT = 15
 class NodeSet(NamedTuple):
     id: str
     compute_id: str
-    consumption: str  # reserved, flex-start, spot or on-demand
     reservation: str | None
-    max_run_seconds: int | None
-    static_nodes: int
-    dynamic_nodes: int  # on top of the static ones
+    disk_type: DiskType
+    labels: Mapping[str, str]
+    startup_script: str | None
 
 
-def cluster_id(deployment: Deployment) -> str:
-    return _compact(deployment.name, _CLUSTER_ID_LIMIT)
+class LoginNodes(NamedTuple):
+    nodes: int
+    machine: Machine
+    disk_type: DiskType
+    labels: Mapping[str, str]
 
 
-def node_set(pool: Pool) -> NodeSet:
-    """What the service cannot edit goes into an ID, so that a change makes a new object.
+class DirectorCluster(NamedTuple):
+    id: str
+    login: LoginNodes
+    node_sets: Mapping[str, NodeSet]  # by pool
+    default_partition: str
+    prolog: str | None
+    epilog: str | None
+    health_check_firewall: str | None  # none on an existing VPC
+    sample_jobs: Mapping[str, SampleJob]
 
-    A node set keeps its kind of capacity for life, and a compute resource all of its settings.
-    """
-    capacity = pool.capacity
-    reservation = capacity.reservation.id if capacity.reservation else None
-    consumption = "reserved" if reservation else capacity.type
-    seconds = capacity.duration if consumption == "flex-start" else None
-    settings = reservation or f"{consumption} {pool.machine.name} {pool.zone} {seconds}"
-    static = sum(group.min_nodes for group in pool.groups)
-    return NodeSet(
-        id=_compact(pool.name, _NODE_SET_ID_LIMIT - 1) + consumption[0],
-        compute_id=f"{pool.name}-{digest(settings)}",
-        consumption=consumption,
-        reservation=reservation,
-        max_run_seconds=seconds,
-        static_nodes=static,
-        dynamic_nodes=pool.nodes - static,
+
+def plan_director(common: CommonPlan) -> DirectorCluster:
+    spec, login = common.blueprint.slurm, slurm_common.login_machine(common)
+    own_vpc = not common.blueprint.network.existing
+    return DirectorCluster(
+        id=_short_id(common.name, _CLUSTER_ID_LIMIT),
+        login=LoginNodes(
+            nodes=spec.login.nodes,
+            machine=login,
+            disk_type=_default_disk(login),
+            labels={**common.labels, ROLE_LABEL: "login"},
+        ),
+        node_sets={pool.name: _node_set(common, pool) for pool in common.pools},
+        default_partition=slurm_common.default_partition(common),
+        prolog=_unless_blank(spec.prolog),
+        epilog=_unless_blank(spec.epilog),
+        health_check_firewall=common.cloud_name("net-health-checks") if own_vpc else None,
+        sample_jobs=slurm_common.sample_jobs(common),
     )
 
 
-def default_boot_disk(machine: Machine) -> str:
-    return str(catalog.table("managed")["cluster-director"]["boot_disk"][machine.arch])
+def _node_set(common: CommonPlan, pool: Pool) -> NodeSet:
+    """Settings that the service cannot edit go into an ID, so that a change makes a new object.
+
+    For a node set that is its kind of capacity, and for a compute resource all of its settings.
+    """
+    capacity, machine = pool.capacity, pool.machine
+    reservation = capacity.reservation.id if capacity.reservation else None
+    settings = f"{capacity.billing} {machine.name} {pool.zone} {capacity.max_run_seconds}"
+    # A reserved node set names no machine type, so a review of the plan reads it from the label.
+    own_labels = {POOL_LABEL: pool.name, MACHINE_LABEL: machine.name}
+    return NodeSet(
+        id=_short_id(pool.name, _NODE_SET_ID_LIMIT - 1) + capacity.billing[0],
+        compute_id=f"{pool.name}-{digest(reservation or settings)}",
+        reservation=reservation,
+        disk_type=pool.boot_disk_type or _default_disk(machine),
+        labels={**common.labels, **pool.spec.labels, **own_labels},
+        startup_script=_unless_blank(pool.startup_script),
+    )
 
 
-def _compact(name: str, limit: int) -> str:
+def _default_disk(machine: Machine) -> DiskType:
+    return catalog.managed().director_boot_disk[machine.arch]
+
+
+def _unless_blank(script: str | None) -> str | None:
+    """The service refuses an empty script."""
+    return script if script and not script.isspace() else None
+
+
+def _short_id(name: str, limit: int) -> str:
     """`name` if the service takes it, else its first letters and a hash of the whole."""
     if len(name) <= limit and name.isalnum():
         return name

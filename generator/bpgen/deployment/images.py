@@ -1,16 +1,15 @@
-"""The image that a machine boots from on Compute Engine."""
+"""The image that a machine boots from."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from bpgen import catalog
-from bpgen.blueprint.fields import COMPUTE_ENGINE
+from bpgen.blueprint import Blueprint
 from bpgen.blueprint.pools import CustomImage, ImageWord
 from bpgen.catalog import Machine
-from bpgen.catalog.model import Arch
-from bpgen.deployment.model import Deployment
-from bpgen.deployment.pools import Pool
+from bpgen.catalog.model import Arch, System
+from bpgen.deployment.names import cloud_name
+
+_BUILT_FAMILY_LIMIT = 48  # leaves room for the date that Packer appends
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,8 @@ class Image:
     project: str
     family: str | None = None
     name: str | None = None
-    build: "Build | None" = None  # set where the image exists only once Packer has run
+    custom: bool = False  # named by the blueprint
+    build: "Build | None" = None  # set if the image exists only after Packer has run
 
     @property
     def id(self) -> str:
@@ -37,71 +37,41 @@ class Build(NamedTuple):
     gpu: bool
 
 
-def pool_image(deployment: Deployment, pool: Pool) -> Image | None:
-    """None where the orchestrator picks the image, or where the rules refuse the pool."""
-    if deployment.orchestrator not in COMPUTE_ENGINE:
-        return None
-    return image_for(deployment, pool.machine, pool.spec.image)
-
-
 def image_for(
-    deployment: Deployment, machine: Machine, wanted: ImageWord | CustomImage | None
+    blueprint: Blueprint, machine: Machine, wanted: ImageWord | CustomImage | None
 ) -> Image | None:
+    """None if GKE or a service picks the image, or if the rules will refuse `wanted`."""
     if isinstance(wanted, CustomImage):
-        return Image(wanted.project, wanted.family, wanted.name)
-    facts = _set_of(machine)
-    system = _system(machine, wanted) if wanted else facts.get("default")
-    if system is None:
+        return Image(wanted.project, wanted.family, wanted.name, custom=True)
+    public, system = machine.images, system_for(machine, wanted)
+    if blueprint.traits.nodes != "instance-groups" or not (public and system):
         return None
-    base = _public(facts["systems"][system])
-    if deployment.orchestrator != "slurm":
+    base = _parse(public.systems[system])
+    if blueprint.traits.control_plane != "slurm":
         return base
-    if "slurm" not in facts:
+    if not public.slurm:
         return None
-    if wanted is None or system == facts.get("slurm_system"):
-        return _public(facts["slurm"])
-    parts = (str(machine.images).partition("-")[0], system.replace(".", ""), machine.arch)
-    family = deployment.cloud_name(*parts, limit=48).replace("_", "-")  # Packer appends a date
-    return Image(deployment.project, family, build=Build(base, machine.arch, machine.kind == "gpu"))
+    if wanted is None or system == public.slurm_system:
+        return _parse(public.slurm)
+    parts = (public.id.partition("-")[0], system.replace(".", ""), machine.arch)
+    family = cloud_name(blueprint.name, *parts, limit=_BUILT_FAMILY_LIMIT).replace("_", "-")
+    return Image(blueprint.project, family, build=Build(base, machine.arch, machine.kind == "gpu"))
 
 
-def host_parts(machine: Machine) -> Mapping[str, str]:
-    """What its fabric needs on the host that no public image has. Most need nothing."""
-    parts: Mapping[str, str] = catalog.table("compute")["host_parts"].get(
-        machine.fabric and machine.fabric.id, {}
-    )
-    return parts
-
-
-def installs_host_parts(pool: Pool) -> bool:
-    """Whether bpgen can add those parts to the public image that the pool starts from."""
-    system, supported = pool_system(pool), host_parts(pool.machine).get("installed_on")
-    return bool(system and supported and system.startswith(supported))
-
-
-def pool_system(pool: Pool) -> str | None:
-    """The operating system that the pool asks for, or its machine's default. None if custom."""
-    wanted = pool.spec.image
-    if isinstance(wanted, CustomImage):
+def system_for(machine: Machine, wanted: ImageWord | CustomImage | None) -> System | None:
+    """The operating system on Compute Engine. None for a custom image, or one not on offer."""
+    if isinstance(wanted, CustomImage) or not machine.images:
         return None
-    return _system(pool.machine, wanted) if wanted else _set_of(pool.machine).get("default")
+    if wanted is None:
+        return machine.images.default
+    return next((system for system in systems(machine) if system.startswith(wanted)), None)
 
 
-def systems(machine: Machine) -> list[ImageWord]:
-    """The words that `image` takes on this machine, newest first."""
-    return list(_set_of(machine).get("systems", ()))
+def systems(machine: Machine) -> list[System]:
+    """The systems that have a public image for this machine, newest first."""
+    return list(machine.images.systems) if machine.images else []
 
 
-def _system(machine: Machine, word: ImageWord) -> str | None:
-    return next((system for system in systems(machine) if system.startswith(word)), None)
-
-
-def _set_of(machine: Machine) -> Mapping[str, Any]:
-    sets = catalog.table("images")
-    facts: Mapping[str, Any] = sets.get(f"{machine.images}-{machine.arch}", {})
-    return facts or sets.get(str(machine.images), {})
-
-
-def _public(path: str) -> Image:
+def _parse(path: str) -> Image:
     project, _, family = path.partition("/")
     return Image(project, family)

@@ -1,90 +1,96 @@
-"""The whole deployment, as every later stage reads it."""
+"""The whole plan. Later stages read it, and decide nothing more."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
-from bpgen.blueprint import Blueprint, Orchestrator
-from bpgen.catalog import Machine
-from bpgen.deployment.addresses import plan_addresses
-from bpgen.deployment.names import cloud_name
-from bpgen.deployment.networks import Network, Nic, Vpc, plan_network
-from bpgen.deployment.pools import Pool, plan_pools
-from bpgen.deployment.storage import Volume, plan_storage
+from bpgen.blueprint import Blueprint
+from bpgen.blueprint.pools import MAX_NODES
+from bpgen.catalog.orchestrators import ControlPlane
+from bpgen.deployment.cluster_director import DirectorCluster, plan_director
+from bpgen.deployment.common import CommonPlan
+from bpgen.deployment.gke.cluster import GkeCluster, plan_gke
+from bpgen.deployment.identity import plan_identity
+from bpgen.deployment.instance_groups import InstanceGroups, plan_instance_groups
+from bpgen.deployment.networks import plan_network
+from bpgen.deployment.pools import plan_pools
+from bpgen.deployment.requests import ReservationRequest, plan_requests
+from bpgen.deployment.requirements import Requirements, plan_requirements
+from bpgen.deployment.slurm import SlurmCluster, plan_slurm
+from bpgen.deployment.storage import plan_storage
+from bpgen.deployment.terraform import TerraformPlan, plan_terraform
+from bpgen.deployment.usage import Usage, plan_usage
+from bpgen.deployment.vertex import VertexPlan, plan_vertex
 from bpgen.diagnostics import Diagnostic
 
+Cluster = GkeCluster | SlurmCluster | DirectorCluster | VertexPlan
 
-@dataclass(frozen=True)
-class Deployment:
-    blueprint: Blueprint
-    pools: tuple[Pool, ...]
-    storage: tuple[Volume, ...]
-    network: Network | None  # none on Vertex AI
+_PLANNERS: Mapping[ControlPlane, Callable[[CommonPlan], Cluster]] = {
+    "gke": plan_gke,
+    "slurm": plan_slurm,
+    "cluster-director": plan_director,
+    "vertex": plan_vertex,
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Deployment(CommonPlan):
+    cluster: Cluster | None  # none if the orchestrator has no control plane
+    instance_groups: Mapping[str, InstanceGroups]  # by pool; empty unless it uses them
+    requests: tuple[ReservationRequest, ...]
+    requirements: Requirements
+    usage: Usage
+    terraform: TerraformPlan
     warnings: tuple[Diagnostic, ...] = ()  # filled in by `bpgen.load`
 
-    @property
-    def name(self) -> str:
-        return self.blueprint.name
+    # For code that runs only under one control plane, such as its builder and its rules.
 
     @property
-    def project(self) -> str:
-        return self.blueprint.project
+    def gke(self) -> GkeCluster:
+        assert isinstance(self.cluster, GkeCluster)
+        return self.cluster
 
     @property
-    def region(self) -> str:
-        return self.blueprint.region
+    def slurm(self) -> SlurmCluster:
+        assert isinstance(self.cluster, SlurmCluster)
+        return self.cluster
 
     @property
-    def zone(self) -> str:
-        return self.blueprint.zone
+    def director(self) -> DirectorCluster:
+        assert isinstance(self.cluster, DirectorCluster)
+        return self.cluster
 
     @property
-    def orchestrator(self) -> Orchestrator:
-        return self.blueprint.orchestrator
+    def vertex(self) -> VertexPlan:
+        assert isinstance(self.cluster, VertexPlan)
+        return self.cluster
 
-    @property
-    def labels(self) -> Mapping[str, str]:
-        return {**self.blueprint.labels, "bpgen-deployment": self.name}
-
-    @property
-    def nodes(self) -> int:
-        return sum(pool.nodes for pool in self.pools)
-
-    @property
-    def accelerators(self) -> int:
-        return sum(pool.accelerators for pool in self.pools)
-
-    @cached_property
-    def machines(self) -> tuple[Machine, ...]:
-        """Each machine type once for each way that it is wired, however many pools have it."""
-        machines = (pool.machine for pool in self.pools)
-        return tuple({(m.name, m.fabric is None): m for m in machines}.values())
-
-    @property
-    def vpcs(self) -> tuple[Vpc, ...]:
-        return (self.network.primary, *self.network.fabric_vpcs) if self.network else ()
-
-    @property
-    def state_prefix(self) -> str | None:
-        """The folder in the state bucket; none with local state."""
-        state = self.blueprint.terraform.state
-        return (state.prefix or f"bpgen/{self.project}/{self.name}").rstrip("/") if state else None
-
-    @property
-    def state_bucket(self) -> str | None:
-        state = self.blueprint.terraform.state
-        return state.bucket.removeprefix("gs://").rstrip("/") if state else None
-
-    def nics(self, pool: Pool) -> tuple[Nic, ...]:
-        return self.network.nics[pool.name] if self.network else ()
-
-    def cloud_name(self, *parts: str, limit: int = 63) -> str:
-        return cloud_name(self.name, *parts, limit=limit)
+    def __repr__(self) -> str:
+        return (
+            f"Deployment(name={self.name!r}, orchestrator={self.orchestrator!r}, "
+            f"project={self.project!r}, zone={self.zone!r}, "
+            f"nodes={self.nodes}, accelerators={self.accelerators})"
+        )
 
 
 def plan(blueprint: Blueprint) -> Deployment:
-    """Never fails, so that the rules can judge the result. Render it only if they pass."""
-    pools = plan_pools(blueprint)
-    addresses = plan_addresses(blueprint)
-    network = plan_network(blueprint, pools, addresses) if addresses else None
-    return Deployment(blueprint, pools, plan_storage(blueprint), network)
+    """Never fails, so that the rules can check the result. Render it only if they pass."""
+    traits, pools = blueprint.traits, plan_pools(blueprint)
+    common = CommonPlan(
+        blueprint=blueprint,
+        pools=pools,
+        storage=plan_storage(blueprint),
+        network=plan_network(blueprint, pools),
+        identity=plan_identity(blueprint),
+    )
+    # The rules refuse an absurd size before all else, so its racks and slices are never planned.
+    fits = common.max_nodes <= MAX_NODES
+    has_groups = fits and traits.nodes == "instance-groups"
+    return Deployment(
+        **vars(common),
+        cluster=_PLANNERS[traits.control_plane](common) if fits and traits.control_plane else None,
+        instance_groups=plan_instance_groups(common) if has_groups else {},
+        requests=plan_requests(pools),
+        requirements=plan_requirements(common),
+        usage=plan_usage(common),
+        terraform=plan_terraform(blueprint),
+    )

@@ -1,6 +1,13 @@
 """Cloud names. Changing anything here renames, and so replaces, live resources."""
 
 import hashlib
+from collections.abc import Iterable
+
+# The cloud labels that bpgen adds.
+DEPLOYMENT_LABEL = "bpgen-deployment"
+POOL_LABEL = "bpgen-pool"
+ROLE_LABEL = "bpgen-role"
+MACHINE_LABEL = "bpgen-machine"
 
 
 def digest(text: str, length: int = 6) -> str:
@@ -15,7 +22,7 @@ def shorten(name: str, limit: int) -> str:
 def cloud_name(deployment: str, *parts: str, limit: int = 63) -> str:
     """A name that is unique in the project, such as `llm-train-net-5f0a1c`.
 
-    The tag at the end tells deployment `a` with pool `b-c` from deployment `a-b` with pool `c`.
+    The hash at the end separates deployment `a` with pool `b-c` from `a-b` with pool `c`.
     """
     return shorten("-".join([deployment, *parts, digest(deployment)]), limit)
 
@@ -24,3 +31,7 @@ def bucket_name(project: str, deployment: str, volume: str) -> str:
     """Bucket names are global, and may not start with "goog" or contain "google"."""
     readable = f"{deployment}-{volume}-{project.rpartition(':')[2]}".replace("goog", "g")
     return shorten(f"{readable}-{digest(f'{project}/{deployment}/{volume}')}", 63)
+
+
+def role_names(short_names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({f"roles/{name}" for name in short_names}))

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from ipaddress import IPv4Network
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from bpgen.blueprint import Blueprint
-from bpgen.blueprint.fields import COMPUTE_ENGINE, KUBERNETES, WITH_NETWORK, WITH_OWN_NODES
 from bpgen.catalog.model import JUMBO_MTU, Fabric, FabricVpc
-from bpgen.deployment.addresses import AddressPlan
+from bpgen.deployment.addresses import AddressPlan, plan_addresses
 from bpgen.deployment.names import cloud_name, digest
 from bpgen.deployment.pools import Pool
 
@@ -17,19 +16,25 @@ SERVICES_RANGE = "services"
 
 class Subnet(NamedTuple):
     name: str
-    cidr: IPv4Network | None  # none where Google or the user made the subnet
+    id: str
+    cidr: IPv4Network | None  # none if Google or the user made the subnet
 
 
 class Vpc(NamedTuple):
     key: str  # unique in the deployment, and stable
     name: str
     project: str
-    role: str  # primary, host, data or rdma
+    role: Literal["primary", "host", "data", "rdma"]
     subnets: tuple[Subnet, ...]
+    firewall: Mapping[str, str] | None = None  # the names of its rules, if bpgen adds any
     mtu: int = JUMBO_MTU
     profile: str | None = None
     ipv6: bool = False
     existing: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"projects/{self.project}/global/networks/{self.name}"
 
 
 class Nic(NamedTuple):
@@ -43,86 +48,108 @@ class Nic(NamedTuple):
 class Network(NamedTuple):
     addresses: AddressPlan
     primary: Vpc
+    fabric_vpcs: tuple[Vpc, ...]
     pods_range: str | None
     services_range: str | None
+    private_services_range: str  # the name of the range that new file systems get addresses from
     nics: Mapping[str, tuple[Nic, ...]]  # by pool, nic0 first
 
-    @property
-    def fabric_vpcs(self) -> tuple[Vpc, ...]:
-        by_key = {nic.vpc.key: nic.vpc for nics in self.nics.values() for nic in nics[1:]}
-        return tuple(by_key[key] for key in sorted(by_key))
 
-
-def plan_network(
-    blueprint: Blueprint, pools: Sequence[Pool], addresses: AddressPlan
-) -> Network | None:
-    if blueprint.orchestrator not in WITH_NETWORK:
+def plan_network(blueprint: Blueprint, pools: Sequence[Pool]) -> Network | None:
+    if not (blueprint.traits.has_network and (addresses := plan_addresses(blueprint))):
         return None
     primary = _primary(blueprint, addresses, any(_dual_stack(blueprint, pool) for pool in pools))
+    vpcs: dict[str, Vpc] = {}
+    nics = {pool.name: tuple(_nics(blueprint, pool, primary, addresses, vpcs)) for pool in pools}
     existing = blueprint.network.existing
     return Network(
         addresses=addresses,
         primary=primary,
+        fabric_vpcs=tuple(vpcs[key] for key in sorted(vpcs)),
         pods_range=existing.pods_range if existing else PODS_RANGE,
         services_range=existing.services_range if existing else SERVICES_RANGE,
-        nics={pool.name: tuple(_nics(blueprint, pool, primary, addresses)) for pool in pools},
+        private_services_range=cloud_name(blueprint.name, "private-services"),
+        nics=nics,
     )
 
 
-def own_fabric(blueprint: Blueprint, pool: Pool) -> Fabric | None:
-    """The pool's fabric, where bpgen is the one to build it."""
-    fabric = pool.machine.fabric
-    if fabric and blueprint.orchestrator == "gke-autopilot":
-        # GKE builds Autopilot's RDMA and TPU networks, as Cluster Director builds all of its own.
-        automated = pool.machine.kind == "tpu" or any(vpc.profile for vpc in fabric.vpcs)
-        return None if automated else fabric
-    return fabric if blueprint.orchestrator in WITH_OWN_NODES else None
+def _fabric_to_build(blueprint: Blueprint, pool: Pool) -> Fabric | None:
+    """Cluster Director builds its own fabrics, and so does Autopilot for RDMA and TPUs."""
+    fabric, traits = pool.machine.fabric, blueprint.traits
+    if fabric is None or traits.nodes != "service":
+        return fabric
+    automated = pool.machine.kind == "tpu" or any(vpc.profile for vpc in fabric.vpcs)
+    return fabric if traits.control_plane == "gke" and not automated else None
 
 
-def fabric_project(blueprint: Blueprint) -> str:
-    """GKE wants every NIC of a Shared VPC's node in the host project. Compute Engine does not."""
-    existing = blueprint.network.existing
-    on_gke = blueprint.orchestrator in KUBERNETES
+def _fabric_project(blueprint: Blueprint) -> str:
+    """GKE needs every NIC of a Shared VPC's node in the host project. Compute Engine does not."""
+    existing, on_gke = blueprint.network.existing, blueprint.traits.control_plane == "gke"
     return existing.project if on_gke and existing and existing.project else blueprint.project
 
 
 def _dual_stack(blueprint: Blueprint, pool: Pool) -> bool:
     fabric = pool.machine.fabric
-    return bool(fabric and fabric.host_ipv6 and blueprint.orchestrator in COMPUTE_ENGINE)
+    return bool(fabric and fabric.host_ipv6 and blueprint.traits.nodes == "instance-groups")
+
+
+def _subnet(blueprint: Blueprint, project: str, name: str, cidr: IPv4Network | None) -> Subnet:
+    return Subnet(name, f"projects/{project}/regions/{blueprint.region}/subnetworks/{name}", cidr)
+
+
+def _internal_rules(blueprint: Blueprint, key: str) -> dict[str, str]:
+    return {
+        "internal": cloud_name(blueprint.name, key, "internal"),
+        "internal_ipv6": cloud_name(blueprint.name, key, "internal-v6"),
+    }
 
 
 def _primary(blueprint: Blueprint, addresses: AddressPlan, ipv6: bool) -> Vpc:
     if existing := blueprint.network.existing:
         project = existing.project or blueprint.project
-        subnet = Subnet(existing.subnetwork, None)
+        subnet = _subnet(blueprint, project, existing.subnetwork, None)
         return Vpc("primary", existing.network, project, "primary", (subnet,), existing=True)
-    subnet = Subnet(cloud_name(blueprint.name, "nodes"), addresses.nics[0])
-    name = cloud_name(blueprint.name, "net")
-    return Vpc("primary", name, blueprint.project, "primary", (subnet,), ipv6=ipv6)
+    subnet_name = cloud_name(blueprint.name, "nodes")
+    return Vpc(
+        key="primary",
+        name=cloud_name(blueprint.name, "net"),
+        project=blueprint.project,
+        role="primary",
+        subnets=(_subnet(blueprint, blueprint.project, subnet_name, addresses.nics[0]),),
+        firewall={
+            **_internal_rules(blueprint, "net"),
+            "iap_ssh": cloud_name(blueprint.name, "net-iap-ssh"),
+        },
+        ipv6=ipv6,
+    )
 
 
-def _nics(blueprint: Blueprint, pool: Pool, primary: Vpc, addresses: AddressPlan) -> Iterator[Nic]:
+def _nics(
+    blueprint: Blueprint, pool: Pool, primary: Vpc, addresses: AddressPlan, vpcs: dict[str, Vpc]
+) -> Iterator[Nic]:
+    """Adds to `vpcs` those that no earlier pool uses."""
     host_stack = "IPV4_IPV6" if _dual_stack(blueprint, pool) else "IPV4_ONLY"
     yield Nic(0, pool.machine.nic_type, primary, primary.subnets[0], host_stack)
-    fabric = own_fabric(blueprint, pool)
+    fabric = _fabric_to_build(blueprint, pool)
     if fabric is None:
         return
     position = 1
     for facts in fabric.vpcs:
+        stack = "IPV6_ONLY" if facts.google_subnet_prefix else host_stack
         for copy in range(facts.copies):
             key = _vpc_key(blueprint, pool, fabric, facts, copy)
-            vpc = _fabric_vpc(blueprint, pool, key, facts, addresses.nics[position:])
-            stack = "IPV6_ONLY" if facts.google_subnet_prefix else host_stack
+            if key not in vpcs:
+                vpcs[key] = _fabric_vpc(blueprint, pool, key, facts, addresses.nics[position:])
+            vpc = vpcs[key]
             for index in range(facts.nics):
-                yield Nic(
-                    position, facts.nic_type, vpc, vpc.subnets[index % len(vpc.subnets)], stack
-                )
+                subnet = vpc.subnets[index % len(vpc.subnets)]
+                yield Nic(position, facts.nic_type, vpc, subnet, stack)
                 position += 1
 
 
 def _vpc_key(blueprint: Blueprint, pool: Pool, fabric: Fabric, facts: FabricVpc, copy: int) -> str:
     role = f"{facts.role}{copy}" if facts.copies > 1 else facts.role
-    if fabric_project(blueprint) != blueprint.project:
+    if _fabric_project(blueprint) != blueprint.project:
         # Another service project of that host may have a deployment of the same name.
         role = f"{digest(blueprint.project)}-{role}"
     key = f"{fabric.id}-{pool.zone.rpartition('-')[2]}-{role}"
@@ -135,18 +162,22 @@ def _vpc_key(blueprint: Blueprint, pool: Pool, fabric: Fabric, facts: FabricVpc,
 def _fabric_vpc(
     blueprint: Blueprint, pool: Pool, key: str, facts: FabricVpc, ranges: Sequence[IPv4Network]
 ) -> Vpc:
-    prefix = facts.google_subnet_prefix
+    project, prefix = _fabric_project(blueprint), facts.google_subnet_prefix
     name = cloud_name(blueprint.name, key, limit=63 - len(prefix or ""))
-    subnets = [
-        Subnet(cloud_name(blueprint.name, key, str(index)), ranges[index])
-        for index in range(facts.nics)
-    ]
+    if prefix:
+        subnets = [_subnet(blueprint, project, prefix + name, None)]
+    else:
+        subnets = [
+            _subnet(blueprint, project, cloud_name(blueprint.name, key, str(index)), ranges[index])
+            for index in range(facts.nics)
+        ]
     return Vpc(
         key=key,
         name=name,
-        project=fabric_project(blueprint),
+        project=project,
         role=facts.role,
-        subnets=(Subnet(prefix + name, None),) if prefix else tuple(subnets),
+        subnets=tuple(subnets),
+        firewall=None if facts.profile else _internal_rules(blueprint, key),
         mtu=facts.mtu,
         profile=f"{pool.zone}-{facts.profile}" if facts.profile else None,
         ipv6=not facts.profile and _dual_stack(blueprint, pool),

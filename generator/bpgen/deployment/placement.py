@@ -1,31 +1,35 @@
-"""The workload policy that keeps a pool's nodes together."""
+"""The resource policy that keeps a pool's nodes together."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from bpgen import catalog
-from bpgen.deployment.model import Deployment
+from bpgen.catalog.model import Placement
+from bpgen.deployment.common import CommonPlan
 from bpgen.deployment.pools import Pool
 
 _DISTANCES = {"block": "BLOCK", "sub-block": "SUBBLOCK"}
 
 
-class WorkloadPolicy(NamedTuple):
+class ResourcePolicy(NamedTuple):
     name: str
-    accelerator_topology: str | None
-    max_topology_distance: str | None
+    kind: Literal["workload", "compact"]
+    existing: bool = False
+    accelerator_topology: str | None = None
+    max_topology_distance: str | None = None
 
 
-def workload_policy(deployment: Deployment, pool: Pool) -> WorkloadPolicy:
-    """A policy cannot be edited, so its name says what it holds and a change makes a new one."""
+def workload_policy(common: CommonPlan, pool: Pool) -> ResourcePolicy:
+    """A policy cannot be edited, so its name includes its settings and a change makes a new one."""
     topology = pool.accelerator_topology
     distance = None if topology else _DISTANCES.get(str(pool.placement))
-    name = deployment.cloud_name(pool.name, (topology or distance or "dense").lower())
-    return WorkloadPolicy(name, topology, distance)
+    name = common.cloud_name(pool.name, (topology or distance or "dense").lower())
+    return ResourcePolicy(
+        name, "workload", accelerator_topology=topology, max_topology_distance=distance
+    )
 
 
 def placed_by(pool: Pool) -> Literal["flex-start", "reservation", "block"] | None:
-    """What has already placed the pool's nodes, so that `placement` cannot."""
+    """What already decides where the pool's nodes go, so that `placement` cannot."""
     capacity = pool.capacity
     if capacity.type == "flex-start" and (capacity.queued or not pool.machine.flex_start_placement):
         return "flex-start"
@@ -40,15 +44,13 @@ def needs_other_capacity(pool: Pool, placement: str) -> bool:
     return offered and pool.capacity.type == "on-demand"
 
 
-def compact_is_unlisted(deployment: Deployment, pool: Pool) -> bool:
-    unlisted = catalog.table("series")["compact_placement_unlisted"]
-    where = "gke" if deployment.orchestrator == "gke" else "compute-engine"
-    return pool.machine.family in unlisted[where]
+def compact_is_unlisted(common: CommonPlan, pool: Pool) -> bool:
+    return common.traits.nodes in pool.machine.compact_unlisted_for
 
 
-def placement_choices(deployment: Deployment, pool: Pool) -> Mapping[str, int]:
+def placement_choices(common: CommonPlan, pool: Pool) -> Mapping[Placement, int]:
     """The placements that this pool could have, and the most nodes under each."""
-    if placed_by(pool) or compact_is_unlisted(deployment, pool):
+    if placed_by(pool) or compact_is_unlisted(common, pool):
         return {}
     limits = pool.machine.placements
     return {word: most for word, most in limits.items() if not needs_other_capacity(pool, word)}

@@ -1,18 +1,22 @@
 """Pools with every count decided, split into racks or slices.
 
-Nothing here fails: a wrong pool gets the nearest sensible reading, and the rules judge that.
+Nothing here fails. A wrong pool gets the nearest sensible reading, and the rules check that.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+
+import msgspec
 
 from bpgen import catalog
 from bpgen.blueprint import Blueprint
 from bpgen.blueprint.pools import NamedPolicy, PlacementWord, PoolSpec
-from bpgen.catalog import Machine, tpu
+from bpgen.catalog import DiskType, Machine, tpu
+from bpgen.catalog.model import System
 from bpgen.deployment.capacity import PoolCapacity, plan_capacity
+from bpgen.deployment.images import Image, image_for, system_for
 from bpgen.diagnostics import KeyPath
 
 
@@ -20,27 +24,31 @@ class Group(NamedTuple):
     """One node pool or instance group: a whole pool, or one of its racks or slices."""
 
     name: str
-    min_nodes: int
-    max_nodes: int
+    always_on: int
+    nodes: int  # the most that it has
     reservation_target: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Pool:
     name: str
-    spec: PoolSpec
-    machine: Machine  # as this pool has it: `fabric` includes the NICs of `extra_nics`
+    spec: PoolSpec  # as stated; builders never read it
+    machine: Machine  # its `fabric` includes the NICs of `extra_nics`
     zone: str
     capacity: PoolCapacity
-    # The size that the blueprint asks for. An inactive reservation empties `groups`, not these.
+    # The size that the blueprint asks for, even while the reservation is not active.
     min_nodes: int
     max_nodes: int
-    autoscaled: bool
+    autoscaled: bool  # the blueprint gives a range
+    scales_from_zero: bool  # has nodes only while jobs ask for them, whatever size is given
     topology: str | None  # of a TPU slice
     slice_hosts: int  # 1 unless TPU slices span hosts
     placement: PlacementWord | NamedPolicy
-    boot_disk_type: str | None
+    image: Image | None  # none if GKE or a service picks it
+    system: System | None  # what it runs on Compute Engine; none for a custom image
+    boot_disk_type: DiskType | None  # none if the orchestrator's plan picks it
     boot_disk_gb: int
+    startup_script: str | None
 
     @property
     def active(self) -> bool:
@@ -51,7 +59,16 @@ class Pool:
         """The most nodes that the pool has once applied."""
         return self.max_nodes if self.active else 0
 
-    @cached_property  # so that an absurd size is refused before its groups are made
+    @property
+    def always_on(self) -> int:
+        """The nodes that exist even when no job runs."""
+        return self.min_nodes if self.active and not self.scales_from_zero else 0
+
+    @property
+    def elastic(self) -> bool:
+        return self.autoscaled or self.scales_from_zero
+
+    @cached_property  # so that the rules can refuse an absurd size before its groups are made
     def groups(self) -> tuple[Group, ...]:
         reservation = self.capacity.reservation
         unit = self.slice_hosts if self.multi_host else self.machine.rack_nodes
@@ -59,8 +76,8 @@ class Pool:
         return tuple(
             Group(
                 name=f"{self.name}-{index}" if unit else self.name,
-                min_nodes=max(0, min(step, self.min_nodes - first)) if self.active else 0,
-                max_nodes=min(step, self.max_nodes - first) if self.active else 0,
+                always_on=max(0, min(step, self.always_on - first)),
+                nodes=max(0, min(step, self.nodes - first)),
                 reservation_target=reservation.target(index) if reservation else None,
             )
             for index, first in enumerate(range(0, max(self.max_nodes, 1), step))
@@ -83,6 +100,10 @@ class Pool:
         """The shape that a workload policy must name: a rack, or a multi-host slice."""
         return self.topology if self.multi_host else self.machine.rack_topology
 
+    @property
+    def custom_image(self) -> Image | None:
+        return self.image if self.image and self.image.custom else None
+
     def at(self, *keys: str | int) -> KeyPath:
         return ("pools", self.name, *keys)
 
@@ -92,9 +113,20 @@ class Pool:
         return self.at("extra_nics" if self.spec.extra_nics else "machine")
 
     @property
+    def at_image(self) -> KeyPath:
+        """The key that gives the pool its image."""
+        return self.at("image" if self.spec.image else "machine")
+
+    @property
     def at_size(self) -> KeyPath:
         ways = ("nodes", "accelerators", "max_nodes", "slices", "topology")
         return self.at(*[key for key in ways if self.spec.states(key)][:1])
+
+    def __repr__(self) -> str:
+        return (
+            f"Pool(name={self.name!r}, machine={self.machine.name!r}, zone={self.zone!r}, "
+            f"capacity={self.capacity.type!r}, nodes={self.nodes})"
+        )
 
 
 def plan_pools(blueprint: Blueprint) -> tuple[Pool, ...]:
@@ -111,32 +143,28 @@ def _plan_pool(blueprint: Blueprint, name: str, spec: PoolSpec, machine: Machine
     capacity = plan_capacity(blueprint, name, spec.capacity, machine, zone)
     topology = _topology(spec, machine)
     slice_hosts = tpu.hosts(machine, topology) if topology else 1
-    most = _most_nodes(spec, machine, slice_hosts)
+    max_nodes = _max_nodes(spec, machine, slice_hosts)
     autoscaled = spec.max_nodes is not None
-    least = min(spec.min_nodes or 0, most) if autoscaled else most
+    if spec.extra_nics and machine.gke.extra_nics:
+        machine = msgspec.structs.replace(machine, fabric=machine.gke.extra_nics)
     return Pool(
         name=name,
         spec=spec,
-        machine=_with_extra_nics(spec, machine),
+        machine=machine,
         zone=zone,
         capacity=capacity,
-        min_nodes=least,
-        max_nodes=most,
+        min_nodes=min(spec.min_nodes or 0, max_nodes) if autoscaled else max_nodes,
+        max_nodes=max_nodes,
         autoscaled=autoscaled,
+        scales_from_zero=capacity.type in blueprint.traits.scales_from_zero,
         topology=topology,
         slice_hosts=slice_hosts,
-        placement=spec.placement or default_placement(machine, capacity, slice_hosts),
+        placement=spec.placement or _default_placement(machine, capacity, slice_hosts),
+        image=image_for(blueprint, machine, spec.image),
+        system=system_for(machine, spec.image),
         boot_disk_type=spec.boot_disk.type or next(iter(machine.boot_disks), None),
         boot_disk_gb=spec.boot_disk.size_gb or machine.boot_disk_gb,
-    )
-
-
-def _with_extra_nics(spec: PoolSpec, machine: Machine) -> Machine:
-    fabric = machine.gke.extra_nics
-    return (
-        replace(machine, fabric=catalog.fabrics()[fabric])
-        if spec.extra_nics and fabric
-        else machine
+        startup_script=spec.startup_script,
     )
 
 
@@ -147,7 +175,7 @@ def _topology(spec: PoolSpec, machine: Machine) -> str | None:
     return spec.topology if offered else machine.topologies[0]
 
 
-def _most_nodes(spec: PoolSpec, machine: Machine, slice_hosts: int) -> int:
+def _max_nodes(spec: PoolSpec, machine: Machine, slice_hosts: int) -> int:
     if spec.accelerators:
         return math.ceil(spec.accelerators / (machine.accelerators or 1))
     if spec.nodes is not None:
@@ -155,13 +183,12 @@ def _most_nodes(spec: PoolSpec, machine: Machine, slice_hosts: int) -> int:
     return spec.max_nodes or (spec.slices or 1) * slice_hosts
 
 
-def default_placement(machine: Machine, capacity: PoolCapacity, slice_hosts: int) -> PlacementWord:
+def _default_placement(machine: Machine, capacity: PoolCapacity, slice_hosts: int) -> PlacementWord:
     """Never depends on size, because a change of placement replaces the pool."""
     if machine.rack_nodes:
         return "sub-block"
     if slice_hosts > 1:
         return "compact"
-    # A reservation brings its own placement, and flex-start is placed densely by Google.
-    is_loose = capacity.type in ("on-demand", "spot") and not capacity.any_reservation
-    is_coupled = machine.collective or machine.images == "hpc"
-    return "compact" if is_loose and is_coupled and "compact" in machine.placements else "none"
+    # A reservation has its own placement, and Google places flex-start nodes densely.
+    is_unplaced = capacity.type in ("on-demand", "spot") and not capacity.any_reservation
+    return "compact" if is_unplaced and machine.compact_by_default else "none"

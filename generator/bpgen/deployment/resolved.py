@@ -1,4 +1,4 @@
-"""The blueprint as it turned out, for policies and `explain` to read."""
+"""The blueprint with the plan's decisions filled in, for policies and `explain` to read."""
 
 from typing import Any
 
@@ -24,9 +24,8 @@ def resolved(deployment: Deployment) -> dict[str, Any]:
     for volume in deployment.storage:
         if volume.name in data["storage"]:
             data["storage"][volume.name]["mount"] = volume.mount
-    if deployment.state_bucket:
-        state = {"bucket": deployment.state_bucket, "prefix": deployment.state_prefix}
-        data["terraform"]["state"] = state
+    if state := deployment.terraform.state:
+        data["terraform"]["state"] = state._asdict()
     result: dict[str, Any] = _without_empty(data)
     return result
 

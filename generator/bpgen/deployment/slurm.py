@@ -1,82 +1,145 @@
-"""Slurm's partitions and hosts. Only the controller is self-managed Slurm's alone."""
+"""Self-managed Slurm: its controller, login nodes, partitions and image builds."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from bpgen import catalog
-from bpgen.blueprint.pools import CustomImage
 from bpgen.catalog import Machine
-from bpgen.deployment.images import Image, image_for, pool_image
-from bpgen.deployment.model import Deployment
+from bpgen.deployment import slurm_common
+from bpgen.deployment.common import CommonPlan
+from bpgen.deployment.images import Image, image_for
+from bpgen.deployment.instance_groups import gets_host_software
+from bpgen.deployment.names import ROLE_LABEL
 from bpgen.deployment.pools import Pool
+from bpgen.deployment.slurm_common import SampleJob
 
 # The two topologies, which the boot scripts also name. Every node joins the tree.
 TREE = "tree"
 RACKS = "racks"  # a block for each NVL72 rack
 
 _USABLE_MIB_PER_GB = 900  # the system keeps the rest
+_MAX_NODE_COUNT = 65_536  # Slurm's own limit
+
+Role = Literal["controller", "login"]
 
 
 class Host(NamedTuple):
+    key: str  # unique in the deployment, and stable
+    name: str
+    role: Role
     machine: Machine
-    image: Image | None  # none where the rules refuse the blueprint
-    stated_image: CustomImage | None
+    image: Image | None  # none if the rules will refuse the blueprint
+    image_is_stated: bool  # in this host's own section, so a change to it replaces the VM
+    labels: Mapping[str, str]
 
 
-def default_partition(deployment: Deployment) -> str:
-    """The name of the pool that takes jobs naming no partition."""
-    return deployment.blueprint.slurm.default_partition or min(deployment.blueprint.pools)
+class Partition(NamedTuple):
+    topology: str
+    whole_nodes: bool  # a fabric's NICs and daemons serve one job at a time
+    mib_per_cpu: int  # for a job that names no amount, which would otherwise take all of it
 
 
-def whole_nodes(pool: Pool) -> bool:
-    """A fabric's NICs and daemons serve one job at a time."""
-    return bool(pool.machine.fabric or pool.machine.rack_nodes)
+class ImageBuild(NamedTuple):
+    image: Image
+    builder: Machine
+    host_software: bool  # also installs what the fabric needs
 
 
-def memory_per_cpu(pool: Pool) -> int:
-    """In MiB, for a job that names no amount. Without one it would take the whole node's."""
+class SlurmCluster(NamedTuple):
+    name: str
+    controller: Host
+    logins: Sequence[Host]
+    state_name: str  # of the disk, address and key that outlive the controller
+    max_node_count: int
+    partitions: Mapping[str, Partition]
+    default_partition: str
+    prolog: str | None
+    epilog: str | None
+    image_builds: Sequence[ImageBuild]
+    sample_jobs: Mapping[str, SampleJob]
+
+    @property
+    def hosts(self) -> tuple[Host, Host]:
+        """One of each role."""
+        return self.controller, self.logins[0]
+
+
+def plan_slurm(common: CommonPlan) -> SlurmCluster:
+    spec = common.blueprint.slurm
+    addresses = common.network.addresses.max_nodes if common.network else 0
+    return SlurmCluster(
+        name=common.name.replace("-", "_"),
+        controller=_controller(common),
+        logins=[_login(common, index) for index in range(spec.login.nodes)],
+        state_name=common.cloud_name("slurm"),
+        # Doubled, because deleted VMs stay listed for a while.
+        max_node_count=min(2 * addresses, _MAX_NODE_COUNT),
+        partitions={pool.name: _partition(pool) for pool in common.pools},
+        default_partition=slurm_common.default_partition(common),
+        prolog=_executable(spec.prolog),
+        epilog=_executable(spec.epilog),
+        image_builds=_image_builds(common.pools),
+        sample_jobs=slurm_common.sample_jobs(common),
+    )
+
+
+def _controller(common: CommonPlan) -> Host:
+    """It runs no jobs, so it does not depend on the pools and no edit to them changes it."""
+    spec, default = common.blueprint.slurm.controller, catalog.compute_engine().slurm.controller
+    machine = slurm_common.machine_or_default(spec.machine, default)
+    image = image_for(common.blueprint, machine, spec.image)
+    return _host(common, "controller", "controller", machine, image)
+
+
+def _login(common: CommonPlan, index: int) -> Host:
+    machine, stated = slurm_common.login_machine(common), common.blueprint.slurm.login.image
+    pool = slurm_common.main_pool(common)
+    if pool and pool.machine.arch == machine.arch and not stated:
+        image = pool.image
+    else:
+        image = image_for(common.blueprint, machine, stated)
+    return _host(common, f"login-{index}", "login", machine, image)
+
+
+def _host(common: CommonPlan, key: str, role: Role, machine: Machine, image: Image | None) -> Host:
+    return Host(
+        key=key,
+        name=common.cloud_name(key),
+        role=role,
+        machine=machine,
+        image=image,
+        image_is_stated=getattr(common.blueprint.slurm, role).image is not None,
+        labels={**common.labels, ROLE_LABEL: role},
+    )
+
+
+def _partition(pool: Pool) -> Partition:
     machine = pool.machine
     if machine.memory_gb:
-        return machine.memory_gb * _USABLE_MIB_PER_GB // machine.vcpus
-    least = catalog.table("compute")["least_gb_per_vcpu"]
-    return int(least.get(machine.name.split("-")[1], least["other"]) * _USABLE_MIB_PER_GB)
+        mib_per_cpu = machine.memory_gb * _USABLE_MIB_PER_GB // machine.vcpus
+    else:
+        mib_per_cpu = int(machine.min_gb_per_vcpu * _USABLE_MIB_PER_GB)
+    return Partition(
+        topology=RACKS if machine.rack_nodes else TREE,
+        whole_nodes=bool(machine.fabric or machine.rack_nodes),
+        mib_per_cpu=mib_per_cpu,
+    )
 
 
-def topology_name(pool: Pool) -> str:
-    return RACKS if pool.machine.rack_nodes else TREE
+def _executable(script: str | None) -> str | None:
+    if not script:
+        return None
+    return script if script.startswith("#!") else f"#!/bin/bash\n{script}"
 
 
-def login_machine(deployment: Deployment) -> Machine:
-    """What is compiled on a login node should run on the accelerators, so they set the default."""
-    pool = _main_pool(deployment)
-    default = catalog.table("compute")["machines"]["login"][pool.machine.arch if pool else "x86_64"]
-    return _machine(deployment.blueprint.slurm.login.machine, default)
-
-
-def login(deployment: Deployment) -> Host:
-    machine, stated = login_machine(deployment), deployment.blueprint.slurm.login.image
-    pool = _main_pool(deployment)
-    if pool and pool.machine.arch == machine.arch and not stated:
-        return Host(machine, pool_image(deployment, pool), None)
-    return Host(machine, image_for(deployment, machine, stated), stated)
-
-
-def controller(deployment: Deployment) -> Host:
-    """Runs no jobs, so it is chosen without looking at the pools, and no pool edit moves it."""
-    spec = deployment.blueprint.slurm.controller
-    machine = _machine(spec.machine, catalog.table("compute")["machines"]["controller"])
-    return Host(machine, image_for(deployment, machine, spec.image), spec.image)
-
-
-def hosts(deployment: Deployment) -> dict[str, Host]:
-    """By their keys in the `slurm` section."""
-    return {"controller": controller(deployment), "login": login(deployment)}
-
-
-def _main_pool(deployment: Deployment) -> Pool | None:
-    return min(deployment.pools, key=lambda pool: not pool.machine.accelerators, default=None)
-
-
-def _machine(stated: str | None, default: str) -> Machine:
-    machine = catalog.find(stated or default) or catalog.find(default)
-    assert machine is not None
-    return machine
+def _image_builds(pools: Sequence[Pool]) -> list[ImageBuild]:
+    builders = catalog.compute_engine().image_build.builder
+    built = {pool.image: pool.image.build for pool in pools if pool.image and pool.image.build}
+    return [
+        ImageBuild(
+            image=image,
+            builder=slurm_common.machine_or_default(None, builders[built[image].arch]),
+            host_software=any(p.image == image and gets_host_software(p) for p in pools),
+        )
+        for image in sorted(built, key=str)
+    ]

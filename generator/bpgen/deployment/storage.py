@@ -1,24 +1,21 @@
 """Volumes with their names, sizes and mount points decided."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from bpgen import catalog
 from bpgen.blueprint import Blueprint
-from bpgen.blueprint.fields import SLURM
-from bpgen.blueprint.storage import VolumeSpec, VolumeType
+from bpgen.blueprint.storage import VolumeSpec
+from bpgen.catalog.orchestrators import SLURM
+from bpgen.catalog.products import StorageType
 from bpgen.deployment.names import bucket_name, cloud_name
 
 HOME = "/home"
 OUTPUTS = "outputs"  # the bucket that Vertex AI training jobs write to
-DEFAULT_LUSTRE_THROUGHPUT = 500
-
-# Not named after the volume, as a new name would replace a live file system.
-_SHARES = {"filestore": "share", "lustre": "lustre"}
 
 
 class Volume(NamedTuple):
     name: str
-    type: VolumeType
+    facts: StorageType
     cloud_name: str
     project: str
     location: str
@@ -31,62 +28,54 @@ class Volume(NamedTuple):
     keep: bool
 
     @property
+    def type(self) -> str:
+        return self.facts.id
+
+    @property
     def id(self) -> str:
         """What other services call it."""
-        if self.type == "bucket":
+        if not self.facts.file_system:
             return self.cloud_name
         return f"projects/{self.project}/locations/{self.location}/instances/{self.cloud_name}"
 
 
-def sizes_sold(kind: VolumeType, throughput: int | None) -> list[range]:
-    """In GiB: zonal Filestore's two bands, or the two step sizes of a Lustre tier."""
-    if kind == "filestore":
-        return [range(1024, 9984 + 1, 256), range(10240, 102400 + 1, 2560)]
-    if kind == "lustre":
-        step = 9_000_000 // (throughput or DEFAULT_LUSTRE_THROUGHPUT)
-        return [range(step, 170 * step + 1, step), range(176 * step, 1112 * step + 1, 8 * step)]
-    return []
-
-
-def lustre_volumes(volumes: Iterable[Volume]) -> list[Volume]:
-    return [volume for volume in volumes if volume.type == "lustre"]
-
-
 def plan_storage(blueprint: Blueprint) -> tuple[Volume, ...]:
-    """The blueprint's volumes by name, and those that its orchestrator needs if it gives none."""
+    """The blueprint's volumes, and any more that its orchestrator needs, in name order."""
     volumes = {name: _volume(blueprint, name, spec) for name, spec in blueprint.storage.items()}
     if blueprint.orchestrator in SLURM and all(v.mount != HOME for v in volumes.values()):
-        volumes.setdefault("home", _volume(blueprint, "home", VolumeSpec(type="filestore")))
-    if blueprint.orchestrator == "vertex" and not blueprint.vertex.model:
-        volumes.setdefault(OUTPUTS, _volume(blueprint, OUTPUTS, VolumeSpec(type="bucket")))
+        volumes.setdefault("home", _default(blueprint, "home", "filestore"))
+    if blueprint.traits.control_plane == "vertex" and not blueprint.vertex.serves:
+        volumes.setdefault(OUTPUTS, _default(blueprint, OUTPUTS, "bucket"))
     return tuple(volumes[name] for name in sorted(volumes))
 
 
+def _default(blueprint: Blueprint, name: str, kind: str) -> Volume:
+    return _volume(blueprint, name, VolumeSpec.model_construct(type=kind))
+
+
 def _volume(blueprint: Blueprint, name: str, spec: VolumeSpec) -> Volume:
-    is_bucket = spec.type == "bucket"
-    project, location = blueprint.project, blueprint.region if is_bucket else blueprint.zone
-    if not spec.existing:
-        own = (
-            bucket_name(project, blueprint.name, name)
-            if is_bucket
-            else cloud_name(blueprint.name, name)
-        )
-    elif spec.existing.count("/") == 5:
+    facts, project = catalog.storage_types()[spec.type], blueprint.project
+    location = blueprint.zone if facts.file_system else blueprint.region
+    if spec.existing and spec.existing.count("/") == 5:
         project, location, own = spec.existing.split("/")[1::2]
-    else:
+    elif spec.existing:
         own = spec.existing.removeprefix("gs://").rstrip("/")
+    elif facts.file_system:
+        own = cloud_name(blueprint.name, name)
+    else:
+        own = bucket_name(project, blueprint.name, name)
+    on_vertex = blueprint.traits.control_plane == "vertex"
+    bands = facts.size_bands(spec.throughput)
     return Volume(
         name=name,
-        type=spec.type,
+        facts=facts,
         cloud_name=own,
         project=project,
         location=location,
-        mount=spec.mount or (f"/gcs/{own}" if blueprint.orchestrator == "vertex" else f"/{name}"),
-        size_gib=None if is_bucket else spec.size or sizes_sold(spec.type, spec.throughput)[0][0],
-        throughput=(spec.throughput or DEFAULT_LUSTRE_THROUGHPUT)
-        if spec.type == "lustre"
-        else None,
-        share=spec.share or _SHARES.get(spec.type),
+        mount=spec.mount or (f"/gcs/{own}" if on_vertex else f"/{name}"),
+        size_gib=(spec.size or bands[0].start) if bands else None,
+        throughput=(spec.throughput or facts.throughput) if facts.throughput else None,
+        share=spec.share or facts.share,
         address=spec.address,
         existing=spec.existing is not None,
         keep=spec.keep,

@@ -1,4 +1,4 @@
-"""What a workload needs, and which pool it runs on. The advisor and the rules both ask."""
+"""What a workload needs, and which pool it runs on. The advisor and the rules share this."""
 
 from bpgen.blueprint import Blueprint
 from bpgen.blueprint.workload import Workload
@@ -22,7 +22,7 @@ def workload_pool_name(blueprint: Blueprint) -> str | None:
 
 
 def memory_needed_gb(workload: Workload) -> int:
-    """The least accelerator memory that holds the model; 0 where there is no model."""
+    """The least accelerator memory that holds the model; 0 if there is no model."""
     state = (workload.model_size or 0) * BYTES_PER_PARAMETER.get(workload.type, 0)
     return -(-state * (100 + HEADROOM_PERCENT) // (100 * 10**9))
 

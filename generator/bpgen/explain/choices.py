@@ -1,26 +1,17 @@
-"""The five choices of a deployment, whoever made them: the blueprint, the advisor or a default."""
+"""The five main choices, and whether the blueprint, the advisor or a default made each."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from bpgen.advisor import Advice, Choice, RunnerUp
-from bpgen.blueprint.fields import WITH_OWN_NODES
-from bpgen.blueprint.pools import CustomImage, NamedPolicy
+from bpgen.blueprint.pools import NamedPolicy
 from bpgen.deployment import Deployment, Pool, images
 from bpgen.deployment.placement import placement_choices
-from bpgen.explain.facts import ORCHESTRATORS, accelerator_name, node_range
+from bpgen.explain.facts import accelerator_name, node_range
 from bpgen.units import format_duration
 from bpgen.wording import count
 
-_MANAGED = {
-    "gke": "managed cluster",
-    "gke-autopilot": "fully managed",
-    "cluster-director": "managed cluster",
-    "slurm": "self-managed",
-    "vms": "self-managed",
-    "vertex": "fully managed",
-}
 _PLACEMENTS = {
     "none": "wherever there is room",
     "compact": "as close together as there is room for",
@@ -58,7 +49,7 @@ def decisions(advice: Advice, deployment: Deployment) -> Iterator[Decision]:
 
 
 def _orchestrator(deployment: Deployment) -> Choice:
-    title = ORCHESTRATORS[deployment.orchestrator]
+    title = deployment.traits.title
     reason = f"The blueprint asks for {title}."
     if not deployment.blueprint.states("orchestrator"):
         reason = f"With no `orchestrator` and no `workload`, bpgen takes {title}."
@@ -103,28 +94,26 @@ def _capacity(pool: Pool) -> Choice:
 
 def _deployment(deployment: Deployment, pool: Pool) -> Choice:
     """How managed the cluster is, and how dense."""
-    managed, placement = _MANAGED[deployment.orchestrator], pool.placement
-    if deployment.orchestrator not in WITH_OWN_NODES:
-        return Choice(
-            "deployment", managed, f"{ORCHESTRATORS[deployment.orchestrator]} places the nodes."
-        )
+    managed, placement = deployment.traits.management, pool.placement
+    if deployment.traits.nodes == "service":
+        return Choice("deployment", managed, f"{deployment.traits.title} places the nodes.")
     if isinstance(placement, NamedPolicy):
         reason = "The nodes follow a policy of your own."
         return Choice("deployment", f"{managed}, policy {placement.policy}", reason)
 
     capacity = pool.capacity
     if pool.machine.rack_nodes:
-        reason = "Each rack sits in one sub-block, which is one NVLink domain."
+        reason = "Each rack is in one sub-block, which is one NVLink domain."
     elif pool.multi_host:
         reason = "The hosts of a slice are wired together."
     elif placement != "none" or pool.spec.placement:
-        reason = f"The nodes sit {_PLACEMENTS[placement]}."
+        reason = f"The nodes are placed {_PLACEMENTS[placement]}."
     elif capacity.reservation or capacity.any_reservation:
-        reason = "The reservation brings its own placement."
+        reason = "The reservation has its own placement."
     elif capacity.type == "flex-start":
         reason = "Google places flex-start nodes densely by itself."
     else:
-        reason = "These machines have no fabric that gains from sitting close."
+        reason = "These machines have no fabric that benefits from close placement."
 
     limits = placement_choices(deployment, pool)
     others = tuple(
@@ -137,12 +126,10 @@ def _deployment(deployment: Deployment, pool: Pool) -> Choice:
 
 def _image(deployment: Deployment, pool: Pool) -> Choice:
     stated, machine = pool.spec.image, pool.machine
-    if isinstance(stated, CustomImage):
-        return Choice(
-            "image", f"{stated.project}/{stated.name or stated.family}", "Your own image."
-        )
-    if deployment.orchestrator == "gke":
-        value = stated or "cos"
+    if pool.custom_image:
+        return Choice("image", str(pool.custom_image), "Your own image.")
+    if deployment.traits.nodes == "node-pools":
+        value = str(stated or "cos")
         reason = "As stated." if stated else "Container-Optimized OS is GKE's own node image."
         caveat = "without GPUDirect RDMA" if machine.collective else "as a node image"
         others = [
@@ -151,18 +138,17 @@ def _image(deployment: Deployment, pool: Pool) -> Choice:
             if word != value
         ]
         return Choice("image", value, reason, tuple(others))
-    image = images.pool_image(deployment, pool)
-    if image is None:
-        reason = f"{ORCHESTRATORS[deployment.orchestrator]} picks and updates the image."
+    if (image := pool.image) is None:
+        reason = f"{deployment.traits.title} picks and updates the image."
         return Choice("image", "Google's", reason)
 
-    on_slurm = deployment.orchestrator == "slurm"
+    on_slurm = deployment.traits.control_plane == "slurm"
     reason = f"A public image for {machine.title}" + (", with Slurm built in." if on_slurm else ".")
     if image.build:
         reason = f"Packer builds it first, by adding Slurm to {image.build.base}."
     others = [
         RunnerUp(word, "needs an image build" if other.build else str(other))
         for word in images.systems(machine)
-        if (other := images.image_for(deployment, machine, word)) and other != image
+        if (other := images.image_for(deployment.blueprint, machine, word)) and other != image
     ]
     return Choice("image", str(image), reason, tuple(others))

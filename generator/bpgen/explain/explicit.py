@@ -7,7 +7,6 @@ from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
 from bpgen.blueprint.capacity import Capacity
-from bpgen.blueprint.fields import WITH_OWN_NODES
 from bpgen.blueprint.pools import PoolSpec
 from bpgen.deployment import Deployment, Pool, images
 
@@ -25,20 +24,18 @@ def _explicit_pool(deployment: Deployment, pool: Pool) -> PoolSpec:
     stated: dict[str, object] = {
         "capacity": spec.capacity or Capacity.model_construct(type=pool.capacity.type)
     }
-    if deployment.orchestrator in WITH_OWN_NODES:
+    if deployment.traits.nodes != "service":
         stated |= {"placement": pool.placement, "image": spec.image or _image(deployment, pool)}
     return spec.model_copy(update=stated)
 
 
 def _image(deployment: Deployment, pool: Pool) -> str | None:
     """The word for the default image. Google's prebuilt Slurm images mostly have none."""
-    if deployment.orchestrator == "gke":
+    if deployment.traits.nodes == "node-pools":
         return None if pool.machine.gke.custom_image else "cos"
-    default = images.pool_image(deployment, pool)
-    words = images.systems(pool.machine)
-    return next(
-        (w for w in words if images.image_for(deployment, pool.machine, w) == default), None
-    )
+    blueprint, machine = deployment.blueprint, pool.machine
+    words = images.systems(machine)
+    return next((w for w in words if images.image_for(blueprint, machine, w) == pool.image), None)
 
 
 def to_yaml(data: dict[str, Any]) -> str:
@@ -50,7 +47,7 @@ def to_yaml(data: dict[str, Any]) -> str:
 
 
 def _with_styles(value: Any) -> Any:
-    """Scripts read best as blocks, where a block keeps every byte of them."""
+    """Writes a script as a `|` block, if that style can hold it exactly."""
     if isinstance(value, dict):
         return {key: _with_styles(child) for key, child in value.items()}
     if not isinstance(value, str) or value.isprintable():

@@ -1,34 +1,24 @@
 """Figures and names that the report and the diagram share."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bpgen.blueprint import Orchestrator
 from bpgen.catalog import Machine, tpu
 from bpgen.deployment import Pool
 from bpgen.wording import count
 
-ORCHESTRATORS: Mapping[Orchestrator, str] = {
-    "gke": "GKE",
-    "gke-autopilot": "GKE Autopilot",
-    "cluster-director": "Cluster Director",
-    "slurm": "Slurm",
-    "vms": "Compute Engine VMs",
-    "vertex": "Vertex AI",
-}
-
 
 @dataclass(frozen=True)
 class Totals:
-    """At the size that the blueprint asks for: autoscaled pools full, reservations started."""
+    """With every pool at its largest, and every reservation started."""
 
     nodes: int
     gpus: int
     tpu_chips: int
     accelerator_memory_gb: int
     vcpus: int
-    host_memory_gb: int | None  # none where a machine's is not in the catalog
+    host_memory_gb: int | None  # none if the catalog lacks it for some machine
 
 
 def totals(pools: Sequence[Pool]) -> Totals:
@@ -65,7 +55,7 @@ def gbps_per_gpu(machine: Machine) -> int | None:
 
 
 def accelerator_name(machine: Machine) -> str:
-    """As people say it: H100 for nvidia-h100-mega-80gb."""
+    """The short name, such as H100 for nvidia-h100-mega-80gb."""
     if machine.kind == "tpu":
         return machine.title
     model = re.sub(r"nvidia-|tesla-|-mega|-[0-9]+gb", "", machine.accelerator or "")
@@ -73,7 +63,8 @@ def accelerator_name(machine: Machine) -> str:
 
 
 def node_range(pool: Pool) -> str:
-    return f"{pool.min_nodes:,} to " * pool.autoscaled + count(pool.max_nodes, "node")
+    nodes = count(pool.max_nodes, "node")
+    return f"{pool.min_nodes:,} to {nodes}" if pool.autoscaled else nodes
 
 
 def in_bytes(gigabytes: int) -> str:

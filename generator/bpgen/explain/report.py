@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bpgen.advisor import Advice
 from bpgen.deployment import Deployment, Pool
-from bpgen.deployment.requirements import requirements
+from bpgen.deployment.usage import quota_table
 from bpgen.explain import facts
 from bpgen.explain.choices import decisions
 from bpgen.explain.unchecked import unchecked
@@ -42,11 +42,11 @@ class AddressRow:
     use: str
     vpc: str
     subnet: str | None
-    cidr: str | None  # none where Google or the user made the subnet
+    cidr: str | None  # none if Google or the user made the subnet
 
 
 @dataclass(frozen=True)
-class Report:
+class Explanation:
     name: str
     project: str
     zone: str
@@ -62,9 +62,9 @@ class Report:
     unchecked: Sequence[str]
 
 
-def report(advice: Advice, deployment: Deployment) -> Report:
-    needs, network = requirements(deployment), deployment.network
-    return Report(
+def report(advice: Advice, deployment: Deployment) -> Explanation:
+    needs, network = deployment.requirements, deployment.network
+    return Explanation(
         name=deployment.name,
         project=deployment.project,
         zone=deployment.zone,
@@ -76,7 +76,7 @@ def report(advice: Advice, deployment: Deployment) -> Report:
         totals=facts.totals(deployment.pools),
         addresses=list(_addresses(deployment)),
         addresses_hold_nodes=network.addresses.max_nodes if network else None,
-        quota=dict(needs.quota),
+        quota=quota_table(deployment.usage),
         apis=needs.apis,
         deployer_roles=needs.deployer_roles,
         node_roles=needs.node_roles,
@@ -117,5 +117,5 @@ def _addresses(deployment: Deployment) -> Iterator[AddressRow]:
         if plan.pods:
             yield AddressRow("pods", vpc.name, vpc.subnets[0].name, str(plan.pods))
             yield AddressRow("services", vpc.name, vpc.subnets[0].name, str(plan.services))
-        if any(v.type != "bucket" and not v.existing for v in deployment.storage):
+        if deployment.new_file_systems:
             yield AddressRow("file systems", vpc.name, None, str(plan.private_services))

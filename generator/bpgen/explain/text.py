@@ -7,7 +7,7 @@ from itertools import groupby
 from click import style
 
 from bpgen.explain.facts import in_bytes
-from bpgen.explain.report import ChoiceRow, PoolRow, Report
+from bpgen.explain.report import ChoiceRow, Explanation, PoolRow
 from bpgen.table import table_lines
 from bpgen.wording import count, printable
 
@@ -15,7 +15,7 @@ _PROSE_WIDTH = 100
 _SOURCES = {"blueprint": "stated", "workload": "from the workload", "default": "default"}
 
 
-def to_text(report: Report, columns: int) -> str:
+def to_text(report: Explanation, columns: int) -> str:
     """Includes colour codes, which `click.echo` strips unless the output is a terminal."""
     lines = [f"{style(report.name, bold=True)} in {report.project}, {report.zone}"]
     for title, parts in _sections(report, min(columns, _PROSE_WIDTH)):
@@ -23,7 +23,7 @@ def to_text(report: Report, columns: int) -> str:
     return "\n".join(lines)
 
 
-def _sections(report: Report, width: int) -> Iterator[tuple[str, Iterable[str]]]:
+def _sections(report: Explanation, width: int) -> Iterator[tuple[str, Iterable[str]]]:
     for pool, rows in groupby(report.choices, key=lambda row: row.pool):
         yield f"Pool {pool}" if pool else "Cluster", [t for r in rows for t in _choice(r, width)]
     yield "Totals", [_pools(report), _wrapped("", _totals(report), width, indent=2)]
@@ -68,7 +68,7 @@ def _wrapped(label: str, words: str, width: int, indent: int = 16) -> str:
     )
 
 
-def _pools(report: Report) -> str:
+def _pools(report: Explanation) -> str:
     headings = ["Pool", "Nodes", "Accelerators", "Their memory", "Domain", "Fabric"]
     return _table(headings, [_pool(pool) for pool in report.pools])
 
@@ -90,7 +90,7 @@ def _pool(pool: PoolRow) -> list[str]:
     ]
 
 
-def _totals(report: Report) -> str:
+def _totals(report: Explanation) -> str:
     totals = report.totals
     counted = {"GPU": totals.gpus, "TPU chip": totals.tpu_chips, "vCPU": totals.vcpus}
     memory = {"accelerator": totals.accelerator_memory_gb, "host": totals.host_memory_gb}

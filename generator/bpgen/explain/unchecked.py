@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from bpgen.blueprint.fields import KUBERNETES
-from bpgen.blueprint.pools import CustomImage, NamedPolicy
+from bpgen.blueprint.pools import NamedPolicy
+from bpgen.catalog.orchestrators import KUBERNETES
 from bpgen.deployment import Deployment, Pool
 from bpgen.wording import count
 
@@ -26,8 +26,8 @@ def _of_deployment(deployment: Deployment) -> Iterator[str]:
     for volume in deployment.storage:
         if volume.existing:
             yield f"The {volume.type} {volume.cloud_name} exists, and the nodes can reach it."
-    if deployment.state_bucket:
-        yield f"The state bucket {deployment.state_bucket} exists."
+    if state := deployment.terraform.state:
+        yield f"The state bucket {state.bucket} exists."
     for code, reason in sorted(blueprint.waive.items()):
         yield f"Rule {code} is waived: {' '.join(reason.split())}"
 
@@ -43,8 +43,8 @@ def _of_pool(pool: Pool) -> Iterator[str]:
         yield f"{pool.zone} has {nodes} free as {pool.capacity.type}."
     if not machine.zones:
         yield f"{machine.title} is offered in {pool.zone}; bpgen has no list of its zones."
-    if isinstance(image := pool.spec.image, CustomImage):
-        yield f"Image {image.project}/{image.name or image.family} exists and suits {machine.name}."
+    if pool.custom_image:
+        yield f"Image {pool.custom_image} exists and suits {machine.name}."
     if isinstance(pool.placement, NamedPolicy):
         yield f"Policy {pool.placement.policy} exists."
     for unknown in machine.unknown:

@@ -1,11 +1,11 @@
-"""A cluster's nodes and their physical places, from Compute Engine or from saved JSON."""
+"""A cluster's nodes and their physical locations, from Compute Engine or from saved JSON."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from bpgen.deployment import Deployment
-from bpgen.deployment.gke import CLASS_LABEL, NODE_POOL_LABEL, PLACE_LABELS, POOL_LABEL
+from bpgen.deployment import Deployment, names
+from bpgen.deployment.gke.labels import CLASS_LABEL, NODE_POOL_LABEL, PLACE_LABELS, POOL_LABEL
 from bpgen.diagnostics import BpgenError
 from bpgen.live.google import Google, Json
 from bpgen.wording import printable
@@ -15,7 +15,7 @@ _NO_POOL = "(no pool)"
 
 
 @dataclass(frozen=True)
-class Node:
+class LiveNode:
     name: str
     pool: str
     group: str | None  # its node pool or instance group
@@ -27,13 +27,13 @@ class Node:
 
 def instances(google: Google, deployment: Deployment) -> Iterator[Json]:
     """The deployment's VMs. GKE passes a cluster's labels on to them."""
-    own = f'labels.bpgen-deployment="{deployment.name}"'
+    own = f'labels.{names.DEPLOYMENT_LABEL}="{deployment.name}"'
     for zone in sorted({pool.zone for pool in deployment.pools}):
         path = f"projects/{deployment.project}/zones/{zone}/instances"
         yield from google.each("compute", path, filter=own)
 
 
-def live_nodes(google: Google, deployment: Deployment) -> list[Node]:
+def live_nodes(google: Google, deployment: Deployment) -> list[LiveNode]:
     """Login, controller and system nodes belong to no pool, and are left out."""
     pools = {
         name: p.name for p in deployment.pools for name in (p.name, *(g.name for g in p.groups))
@@ -42,7 +42,7 @@ def live_nodes(google: Google, deployment: Deployment) -> list[Node]:
     return [replace(node, pool=pools[node.pool]) for node in nodes if node.pool in pools]
 
 
-def saved_nodes(data: bytes) -> list[Node] | None:
+def saved_nodes(data: bytes) -> list[LiveNode] | None:
     """None if this is not a JSON listing at all."""
     try:
         content = json.loads(data)
@@ -62,7 +62,7 @@ def saved_nodes(data: bytes) -> list[Node] | None:
         raise BpgenError(f"this JSON lists no VMs or nodes; save {SAVE_HINT}") from None
 
 
-def _from_saved(item: Json) -> Node:
+def _from_saved(item: Json) -> LiveNode:
     if item.get("kind") == "Node":
         return _from_kubernetes(item["metadata"])
     if item.get("kind", "compute#instance") != "compute#instance":
@@ -70,7 +70,7 @@ def _from_saved(item: Json) -> Node:
     return _from_instance(item)
 
 
-def _from_instance(vm: Json) -> Node:
+def _from_instance(vm: Json) -> LiveNode:
     labels, status = vm.get("labels", {}), vm.get("resourceStatus", {})
     metadata = {each["key"]: each.get("value") for each in vm.get("metadata", {}).get("items", ())}
     group = labels.get("goog-k8s-node-pool-name") or _last(metadata.get("created-by"))
@@ -78,11 +78,11 @@ def _from_instance(vm: Json) -> Node:
     place = [known.get(key) for key in ("block", "subblock", "host")]
     if not any(place) and status.get("physicalHost", "").count("/") == 3:
         place = status["physicalHost"].split("/")[1:]  # the older form, /BLOCK/SUB-BLOCK/HOST
-    pool = labels.get("bpgen-pool") or group
+    pool = labels.get(names.POOL_LABEL) or group
     return _node(vm["name"], pool, group, _last(vm.get("machineType")), *place)
 
 
-def _from_kubernetes(metadata: Json) -> Node:
+def _from_kubernetes(metadata: Json) -> LiveNode:
     labels = metadata.get("labels", {})
     group = labels.get(NODE_POOL_LABEL)
     pool = labels.get(POOL_LABEL) or labels.get(CLASS_LABEL) or group
@@ -91,9 +91,9 @@ def _from_kubernetes(metadata: Json) -> Node:
     return _node(metadata["name"], pool, group, machine, *place)
 
 
-def _node(name: str, pool: str | None, *rest: str | None) -> Node:
+def _node(name: str, pool: str | None, *rest: str | None) -> LiveNode:
     others = [printable(str(value)) if value else None for value in rest]
-    return Node(printable(str(name)), printable(str(pool or _NO_POOL)), *others)
+    return LiveNode(printable(str(name)), printable(str(pool or _NO_POOL)), *others)
 
 
 def _last(link: str | None) -> str | None:

@@ -31,11 +31,11 @@ class Outcome:
 class Question:
     check: str
     subject: str
-    path: KeyPath  # the key to change, should the answer be bad
+    path: KeyPath  # the key to change if the check fails
     ask: Callable[[], Iterable[Verdict]]
 
     def outcomes(self) -> list[Outcome]:
-        """Whatever could not be read is unknown. It is never taken to be absent."""
+        """What could not be read is reported as unknown, never as absent."""
         verdicts = []
         try:
             for verdict in self.ask():

@@ -1,20 +1,21 @@
-"""Asks Google what a blueprint cannot be checked for offline."""
+"""Asks Google about the things that cannot be checked offline."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
-from bpgen.blueprint.fields import KUBERNETES, SLURM
-from bpgen.blueprint.pools import CustomImage
 from bpgen.catalog import Machine
-from bpgen.deployment import Deployment, gke, slurm
-from bpgen.deployment.images import Image, pool_image
-from bpgen.deployment.requirements import requirements
+from bpgen.deployment import Deployment
+from bpgen.deployment.cluster_director import DirectorCluster
+from bpgen.deployment.gke.cluster import GkeCluster
+from bpgen.deployment.gke.versions import version_numbers
+from bpgen.deployment.images import Image
+from bpgen.deployment.slurm import SlurmCluster
+from bpgen.deployment.vertex import VertexPlan
 from bpgen.diagnostics import KeyPath
 from bpgen.live import quota, reservations
 from bpgen.live.google import ForbiddenError, Google, UnreadableError
 from bpgen.live.outcome import Outcome, Question, Questions, Status, Verdict, Verdicts
-from bpgen.rules.gke import gke_version_too_old
+from bpgen.rules.gke_releases import version_too_old
 from bpgen.wording import count, join_and, join_or
 
 
@@ -41,7 +42,7 @@ def _questions(google: Google, deployment: Deployment) -> Questions:
         if image:
             ask = partial(_image, google, image, machine)
             yield Question("image", f"{image} on {machine.arch}", (*path, "image"), ask)
-    if deployment.orchestrator in KUBERNETES:
+    if isinstance(deployment.cluster, GkeCluster):
         ask = partial(_gke_version, google, deployment)
         yield Question("gke-version", deployment.region, ("gke", "version"), ask)
     yield from quota.questions(google, deployment)
@@ -50,17 +51,16 @@ def _questions(google: Google, deployment: Deployment) -> Questions:
 
 def _nodes(deployment: Deployment) -> Iterator[tuple[KeyPath, Machine, str, Image | None]]:
     """Each kind of VM that the blueprint puts in a zone. Vertex AI picks its own zones."""
-    if deployment.orchestrator == "vertex":
+    cluster = deployment.cluster
+    if isinstance(cluster, VertexPlan):
         return
     for pool in deployment.pools:
-        own = pool.spec.image
-        stated = Image(own.project, own.family, own.name) if isinstance(own, CustomImage) else None
-        yield pool.at(), pool.machine, pool.zone, stated or pool_image(deployment, pool)
-    if deployment.orchestrator == "slurm":
-        for key, host in slurm.hosts(deployment).items():
-            yield ("slurm", key), host.machine, deployment.zone, host.image
-    elif deployment.orchestrator in SLURM:
-        yield ("slurm", "login"), slurm.login_machine(deployment), deployment.zone, None
+        yield pool.at(), pool.machine, pool.zone, pool.image
+    if isinstance(cluster, SlurmCluster):
+        for host in cluster.hosts:
+            yield ("slurm", host.role), host.machine, deployment.zone, host.image
+    elif isinstance(cluster, DirectorCluster):
+        yield ("slurm", "login"), cluster.login.machine, deployment.zone, None
 
 
 def _project(google: Google, deployment: Deployment) -> Verdicts:
@@ -68,7 +68,7 @@ def _project(google: Google, deployment: Deployment) -> Verdicts:
     try:
         found = google.find("cloudresourcemanager", path)
     except ForbiddenError as error:
-        # Resource Manager answers so for a project that does not exist, too. Compute Engine tells.
+        # Resource Manager also answers 403 for a missing project. Compute Engine answers 404.
         if not _is_missing(google, path):
             yield Verdict("unknown", f"may not exist, or you may not read it: {error}", fix)
             return
@@ -92,7 +92,7 @@ def _apis(google: Google, deployment: Deployment) -> Verdicts:
     path = f"projects/{deployment.project}/services"
     services = google.each("serviceusage", path, "services", filter="state:ENABLED", pageSize="200")
     enabled = {service["name"].rpartition("/")[2] for service in services}
-    needed = requirements(deployment).apis
+    needed = deployment.requirements.apis
     if off := [api for api in needed if api not in enabled]:
         fix = "the apply enables them; until then, the checks that need them are unknown"
         yield Verdict("warning", f"not enabled: {join_and(off)}", fix)
@@ -131,10 +131,10 @@ def _image(google: Google, image: Image, machine: Machine) -> Verdicts:
 
 
 def _gke_version(google: Google, deployment: Deployment) -> Verdicts:
-    """Finds the build that a new cluster would get, and holds it to the machines' floors."""
+    """Finds the build that a new cluster would get, and checks it against the machines' needs."""
     path = f"projects/{deployment.project}/locations/{deployment.region}/serverConfig"
     config, spec = google.get("container", path), deployment.blueprint.gke
-    channel = gke.cluster_settings(deployment).release_channel
+    channel = deployment.gke.settings.release_channel
     if channel == "none":
         where = "outside the channels"
         offered, default = config.get("validMasterVersions"), config.get("defaultClusterVersion")
@@ -147,20 +147,18 @@ def _gke_version(google: Google, deployment: Deployment) -> Verdicts:
         yield Verdict("unknown", f"GKE lists no versions {where}")
         return
 
-    wanted = gke.version_numbers(spec.version or default)
-    matching = [v for v in (*offered, default) if gke.version_numbers(v)[: len(wanted)] == wanted]
+    wanted = version_numbers(spec.version or default)
+    matching = [v for v in (*offered, default) if version_numbers(v)[: len(wanted)] == wanted]
     if not matching and any(pool.machine.gke.custom_image for pool in deployment.pools):
         yield Verdict("unknown", f"{spec.version} is not listed; your account team may supply it")
         return
     if not matching:
-        minors = sorted({gke.version_numbers(v)[:2] for v in offered})
+        minors = sorted({version_numbers(v)[:2] for v in offered})
         fix = f"a new cluster needs {join_or(f'{major}.{minor}' for major, minor in minors)}"
         yield Verdict("error", f"{spec.version} is not offered {where}", fix)
         return
-    version = max(matching, key=gke.version_numbers)
-    pinned = {"gke": spec.model_copy(update={"version": version})}
-    as_built = replace(deployment, blueprint=deployment.blueprint.model_copy(update=pinned))
-    if problem := next(iter(gke_version_too_old(as_built)), None):
+    version = max(matching, key=version_numbers)
+    if problem := version_too_old(deployment, version):
         fix = "set a later `gke.version`, or a faster `gke.release_channel`"
         yield Verdict("error", problem.message, fix)
     else:

@@ -1,15 +1,17 @@
 """The quota that each kind of capacity draws on. Reserved machines were counted when reserved."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from bpgen import catalog
 from bpgen.catalog import Machine
+from bpgen.catalog.model import QuotaNames
 from bpgen.deployment import Deployment, Pool
-from bpgen.deployment.vertex import serves
+from bpgen.deployment.usage import PoolUsage
+from bpgen.deployment.vertex import VertexPlan
 from bpgen.live.google import Google, Json
 from bpgen.live.outcome import Question, Questions, Verdict, Verdicts
 from bpgen.wording import join_or
@@ -31,79 +33,81 @@ class Metric:
 class Allowance:
     metric: Metric
     limit: float
-    used: float = 0  # where Google says
+    used: float = 0  # if Google reports it
 
 
 def questions(google: Google, deployment: Deployment) -> Questions:
-    unreserved = [p for p in deployment.pools if p.nodes and not p.capacity.reservation]
-    sharing = defaultdict(list)
-    for pool in unreserved:
-        metrics = tuple(_metrics(deployment, pool))
-        sharing[metrics or pool.machine.title].append(pool)
-    for key, pools in sharing.items():
-        machine = pools[0].machine
-        kinds = join_or(sorted({pool.capacity.type for pool in pools}))
+    machines = deployment.usage.machines
+    unreserved = [use for use in machines if use.pool.nodes and not use.pool.capacity.reservation]
+    by_quota = defaultdict(list)
+    for use in unreserved:
+        metrics = tuple(_metrics(deployment, use.pool))
+        by_quota[metrics, None if metrics else use.pool.machine.family].append(use)
+    for (metrics, _), uses in by_quota.items():
+        machine = uses[0].pool.machine
+        kinds = join_or(sorted({use.pool.capacity.type for use in uses}))
         subject = f"{machine.accelerator or f'{machine.title} vCPUs'}, {kinds}"
-        ask = partial(_regional, google, deployment, key if isinstance(key, tuple) else (), pools)
-        yield Question("quota", subject, pools[0].at_size, ask)
+        ask = partial(_regional, google, deployment, metrics, uses)
+        yield Question("quota", subject, uses[0].pool.at_size, ask)
 
-    gpus = [pool for pool in unreserved if pool.machine.kind == "gpu"]
-    if gpus and deployment.orchestrator != "vertex":
+    gpus = [use for use in unreserved if use.pool.machine.kind == "gpu"]
+    if gpus and not isinstance(deployment.cluster, VertexPlan):
         ask = partial(_global, google, deployment.project, "GPUS_ALL_REGIONS", *_needs(gpus))
-        yield Question("quota", "GPUs in all regions", gpus[0].at_size, ask)
-    for project, vpcs in Counter(v.project for v in deployment.vpcs if not v.existing).items():
+        yield Question("quota", "GPUs in all regions", gpus[0].pool.at_size, ask)
+    for project, in_host_project, vpcs, _ in deployment.usage.networks:
         ask = partial(_global, google, project, "NETWORKS", vpcs, vpcs)
-        if project == deployment.project:
-            yield Question("quota", "VPC networks", ("project",), ask)
-        else:
+        if in_host_project:
             yield Question("quota", f"VPC networks in {project}", ("network", "existing"), ask)
+        else:
+            yield Question("quota", "VPC networks", ("project",), ask)
 
 
 def _metrics(deployment: Deployment, pool: Pool) -> Iterator[Metric]:
-    """The quotas that the pool may draw on, in the order in which Google turns to them."""
+    """The quotas that the pool may draw on, in the order in which Google tries them."""
     names, preemptible = _names(pool.machine), pool.capacity.type != "on-demand"
-    if deployment.orchestrator == "vertex":
-        if "vertex" in names:
-            use = "serving" if serves(deployment) else "training"
-            kind = "preemptible_" * preemptible
-            yield Metric(f"custom_model_{use}_{kind}{names['vertex']}", "aiplatform")
+    if isinstance(deployment.cluster, VertexPlan):
+        if names.vertex:
+            use = "serving" if deployment.cluster.serves else "training"
+            kind = "preemptible_" if preemptible else ""
+            yield Metric(f"custom_model_{use}_{kind}{names.vertex}", "aiplatform")
         return
-    if preemptible and "preemptible" in names:
-        yield Metric(names["preemptible"])
-    if "standard" in names:
-        yield Metric(names["standard"])
-    if "family" in names:
-        shared = catalog.table("quota")["per_family"][pool.machine.kind]
-        yield Metric(shared["name"], family=(shared["dimension"], names["family"]))
+    if preemptible and names.preemptible:
+        yield Metric(names.preemptible)
+    if names.standard:
+        yield Metric(names.standard)
+    if names.family:
+        shared = catalog.compute_engine().family_quota[pool.machine.kind]
+        yield Metric(shared.name, family=(shared.dimension, names.family))
 
 
-def _names(machine: Machine) -> Json:
-    table = catalog.table("quota")
+def _names(machine: Machine) -> QuotaNames:
     if machine.accelerator:
-        return dict(table["accelerators"].get(machine.accelerator, {}))
+        return machine.quota
     series = machine.family.upper()
-    standard = table["cpus"]["standard"].get(machine.family, f"{series}_CPUS")
-    return {"preemptible": table["cpus"]["preemptible"], "standard": standard, "family": series}
+    return QuotaNames(
+        standard=machine.quota.standard or f"{series}_CPUS",
+        family=series,
+        preemptible=catalog.compute_engine().preemptible_cpu_quota,
+    )
 
 
-def _needs(pools: Sequence[Pool]) -> tuple[int, int]:
-    """What the pools take at their smallest and at their largest."""
-    each = [(pool, pool.machine.accelerators or pool.machine.vcpus) for pool in pools]
-    return sum(p.min_nodes * n for p, n in each), sum(p.max_nodes * n for p, n in each)
+def _needs(uses: Sequence[PoolUsage]) -> tuple[int, int]:
+    """What the pools use at their smallest and at their largest."""
+    return sum(use.minimum for use in uses), sum(use.maximum for use in uses)
 
 
 def _regional(
-    google: Google, deployment: Deployment, metrics: Sequence[Metric], pools: Sequence[Pool]
+    google: Google, deployment: Deployment, metrics: Sequence[Metric], uses: Sequence[PoolUsage]
 ) -> Verdicts:
     empty = None
     for metric in metrics:
         allowance = _allowance(google, deployment, metric)
         if allowance and allowance.limit:
-            yield _judge(allowance, *_needs(pools))
+            yield _compare(allowance, *_needs(uses))
             return
         empty = empty or allowance  # a project with none of this quota uses the next
     if empty:
-        yield _judge(empty, *_needs(pools))
+        yield _compare(empty, *_needs(uses))
     elif metrics:
         yield Verdict("unknown", f"Google lists no {join_or(metrics)} in {deployment.region}")
     else:
@@ -113,11 +117,11 @@ def _regional(
 def _global(google: Google, project: str, name: str, least: int, most: int) -> Verdicts:
     quotas = google.get("compute", f"projects/{project}").get("quotas", ())
     allowance = _listed(quotas, Metric(name))
-    yield _judge(allowance, least, most) if allowance else Verdict("ok", f"has no {name} quota")
+    yield _compare(allowance, least, most) if allowance else Verdict("ok", f"has no {name} quota")
 
 
 def _allowance(google: Google, deployment: Deployment, metric: Metric) -> Allowance | None:
-    """Compute Engine lists its older quotas with their use; Cloud Quotas has every limit."""
+    """Compute Engine lists its older quotas and their usage. Cloud Quotas lists every limit."""
     project, region = f"projects/{deployment.project}", deployment.region
     if metric.service == "compute":
         quotas = google.get("compute", f"{project}/regions/{region}").get("quotas", ())
@@ -156,12 +160,13 @@ def _limit(value: str | float) -> float:
     return math.inf if float(value) < 0 else float(value)
 
 
-def _judge(allowance: Allowance, least: int, most: int) -> Verdict:
+def _compare(allowance: Allowance, least: int, most: int) -> Verdict:
     """Only the limit can fail a check: what is in use may be this deployment's own."""
     metric, limit = allowance.metric, allowance.limit
     if limit == math.inf:
         return Verdict("ok", f"needs {most:,}; {metric} has no limit")
-    message = f"needs {'up to ' * (least < most)}{most:,}; {metric} allows {limit:,.0f}"
+    amount = f"up to {most:,}" if least < most else f"{most:,}"
+    message = f"needs {amount}; {metric} allows {limit:,.0f}"
     if limit < most:
         return Verdict("error" if limit < max(least, 1) else "warning", message, _RAISE)
     if limit - allowance.used < most:

@@ -1,25 +1,25 @@
-"""Each reservation, against the pools that would use it."""
+"""Checks each live reservation against the pools that would use it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from bpgen import catalog
-from bpgen.blueprint.capacity import SETS_AFFINITY, parse_reservation
-from bpgen.blueprint.fields import WITH_OWN_NODES
+from bpgen.blueprint.capacity import parse_reservation
 from bpgen.blueprint.pools import NamedPolicy
+from bpgen.catalog.orchestrators import WITH_OWN_NODES, WITH_VM_SETTINGS
 from bpgen.deployment import Deployment, Pool
 from bpgen.deployment.capacity import Reservation
 from bpgen.live.google import Google, Json, UnreadableError
 from bpgen.live.nodes import instances
 from bpgen.live.outcome import Question, Questions, Verdict, Verdicts
-from bpgen.rules.reservations import by_reservation
+from bpgen.rules.sharing import by_reservation, users_among
 from bpgen.wording import closest, count, join_or
 
 
 def questions(google: Google, deployment: Deployment) -> Questions:
-    for pools in by_reservation(deployment.pools).values():
-        reservation = _reservation(pools[0])
-        ask = partial(_whole, google, deployment, pools)
+    for users in by_reservation(users_among(deployment.pools)):
+        pools, reservation = [user.pool for user in users], users[0].reservation
+        ask = partial(_check, google, deployment, pools)
         yield Question("reservation", reservation.id, pools[0].at("capacity"), ask)
 
 
@@ -28,7 +28,7 @@ def _reservation(pool: Pool) -> Reservation:
     return pool.capacity.reservation
 
 
-def _whole(google: Google, deployment: Deployment, pools: Sequence[Pool]) -> Verdicts:
+def _check(google: Google, deployment: Deployment, pools: Sequence[Pool]) -> Verdicts:
     reservation = _reservation(pools[0])
     found = google.find("compute", reservation.id)
     if found is None:
@@ -39,8 +39,8 @@ def _whole(google: Google, deployment: Deployment, pools: Sequence[Pool]) -> Ver
         return
     yield from _usable(google, deployment, found, pools)
     yield _room(google, deployment, found, pools)
-    yield from _parts(google, pools)
-    if deployment.orchestrator == "gke" and pools[0].machine.gke.periodic_maintenance:
+    yield from _blocks(google, pools)
+    if deployment.traits.nodes == "node-pools" and pools[0].machine.gke.periodic_maintenance:
         yield from _interval(google, pools)
 
 
@@ -84,8 +84,8 @@ def _other_machine(found: Json, pool: Pool) -> Verdict | None:
     machine, fix = pool.machine, "change `machine`, or name another reservation"
     if "aggregateReservation" in found:
         held = found["aggregateReservation"].get("vmFamily", "")
-        wanted = catalog.table("reservations")["tpu"].get(machine.family, {}).get("vm_family")
-        matches = machine.kind == "tpu" and (wanted is None or held == wanted)
+        wanted = machine.reservations.tpu
+        matches = machine.kind == "tpu" and (wanted is None or held == wanted.vm_family)
     else:
         shape = found.get("specificReservation", {}).get("instanceProperties", {})
         held = shape.get("machineType", "").rpartition("/")[2]
@@ -96,18 +96,18 @@ def _other_machine(found: Json, pool: Pool) -> Verdict | None:
 def _usable(google: Google, deployment: Deployment, found: Json, pools: Sequence[Pool]) -> Verdicts:
     reservation = _reservation(pools[0])
     if (status := found.get("status", "READY")) != "READY":
-        passing = status in ("CREATING", "UPDATING")
-        yield Verdict("warning" if passing else "error", f"is {status}", "it must be READY")
+        temporary = status in ("CREATING", "UPDATING")
+        yield Verdict("warning" if temporary else "error", f"is {status}", "it must be READY")
     if not found.get("specificReservationRequired"):
         fix = "use a reservation made with --require-specific-reservation"
-        if deployment.orchestrator in SETS_AFFINITY:
+        if deployment.orchestrator in WITH_VM_SETTINGS:
             fix += ", or `capacity: {type: on-demand, any_reservation: true}`"
         yield Verdict("error", "is consumed automatically, so it cannot be targeted by name", fix)
     if reservation.shared and not _shared_with(google, deployment.project, found):
         message = f"is not shared with {deployment.project}"
         yield Verdict("error", message, f"ask the owner of {reservation.project} to share it")
     sharing = found.get("reservationSharingPolicy", {}).get("serviceShareType")
-    if deployment.orchestrator == "vertex" and sharing != "ALLOW_ALL":
+    if deployment.traits.control_plane == "vertex" and sharing != "ALLOW_ALL":
         yield Verdict("error", "is not shared with Vertex AI", "the README has the command")
     policies = [link.rpartition("/")[2] for link in found.get("resourcePolicies", {}).values()]
     takes_policy = deployment.orchestrator in WITH_OWN_NODES and not reservation.bound
@@ -122,7 +122,7 @@ def _usable(google: Google, deployment: Deployment, found: Json, pools: Sequence
 
 
 def _shared_with(google: Google, project: str, found: Json) -> bool:
-    """Also true where it cannot be told: Google may list the projects by number."""
+    """Google may list projects by number. If that cannot be read, assume that it is shared."""
     settings = found.get("shareSettings", {})
     if settings.get("shareType") != "SPECIFIC_PROJECTS":
         return bool(settings.get("shareType") == "ORGANIZATION")
@@ -139,7 +139,7 @@ def _room(google: Google, deployment: Deployment, found: Json, pools: Sequence[P
     held, used = _nodes(found, pools[0])
     message = f"holds {held:,} x {pools[0].machine.name}, and the blueprint needs {needed:,}"
     if held < needed:
-        return Verdict("error", message, f"take out {count(needed - held, 'node')}")
+        return Verdict("error", message, f"remove {count(needed - held, 'node')}")
     if held - used < needed:
         others = used - _own_nodes(google, deployment, reservation)
         if held - others < needed:
@@ -151,7 +151,7 @@ def _room(google: Google, deployment: Deployment, found: Json, pools: Sequence[P
 
 
 def _nodes(found: Json, pool: Pool) -> tuple[int, int]:
-    """Held and in use. TPUs are reserved by the chip."""
+    """The nodes held, and those in use. TPUs are reserved by the chip."""
     if aggregate := found.get("aggregateReservation"):
         held, used = (
             sum(r.get("accelerator", {}).get("acceleratorCount", 0) for r in aggregate.get(key, ()))
@@ -171,16 +171,17 @@ def _own_nodes(google: Google, deployment: Deployment, reservation: Reservation)
     return sum(parse_reservation(target).name == reservation.name for target in targets)
 
 
-def _parts(google: Google, pools: Sequence[Pool]) -> Verdicts:
+def _blocks(google: Google, pools: Sequence[Pool]) -> Verdicts:
     """The blocks and sub-blocks that the pools name."""
-    needs: dict[str, int] = {}
+    needs: Counter[str] = Counter()
     for pool in pools:
         reservation = _reservation(pool)
         for group in pool.groups if reservation.block else ():
             block = f"{reservation.id}/reservationBlocks/{reservation.block}"
             sub_block = parse_reservation(group.reservation_target or "").sub_block
-            for path in [block, *[f"{block}/reservationSubBlocks/{sub_block}"] * bool(sub_block)]:
-                needs[path] = needs.get(path, 0) + group.max_nodes
+            needs[block] += group.nodes
+            if sub_block:
+                needs[f"{block}/reservationSubBlocks/{sub_block}"] += group.nodes
     for path, needed in needs.items():
         what = f"{'sub-block' if 'SubBlocks/' in path else 'block'} `{path.rpartition('/')[2]}`"
         if (found := google.find("compute", path)) is None:
@@ -188,4 +189,6 @@ def _parts(google: Google, pools: Sequence[Pool]) -> Verdicts:
             yield Verdict("error", f"has no {what}", fix)
         elif (held := found.get("resource", {}).get("count", needed)) < needed:
             message = f"{what} holds {count(held, 'node')}, and the blueprint needs {needed:,}"
-            yield Verdict("error", message, "take nodes out, or name more of the reservation")
+            yield Verdict(
+                "error", message, "remove nodes, or name a larger part of the reservation"
+            )

@@ -1,34 +1,34 @@
-"""Finds the nodes that sit apart from the rest of their pool."""
+"""Finds the nodes that are placed apart from the rest of their pool."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bpgen import catalog
-from bpgen.live.nodes import Node
+from bpgen.live.nodes import LiveNode
 from bpgen.wording import count
 
 
 @dataclass(frozen=True)
-class Layout:
+class PoolLayout:
     pool: str
-    nodes: Sequence[Node]  # by block, sub-block and name
-    strays: Mapping[Node, str]  # each with the reason
+    nodes: Sequence[LiveNode]  # by block, sub-block and name
+    strays: Mapping[LiveNode, str]  # each with the reason
 
     @property
-    def placed(self) -> list[Node]:
+    def placed(self) -> list[LiveNode]:
         """Google reports a place only for running nodes of a dense reservation or policy."""
         return [node for node in self.nodes if node.block]
 
 
-def layouts(nodes: Iterable[Node]) -> list[Layout]:
+def layouts(nodes: Iterable[LiveNode]) -> list[PoolLayout]:
     pools = defaultdict(list)
     for node in sorted(nodes, key=lambda n: (n.pool, n.block or "", n.sub_block or "", n.name)):
         pools[node.pool].append(node)
-    return [Layout(name, members, _strays(members)) for name, members in pools.items()]
+    return [PoolLayout(name, members, _strays(members)) for name, members in pools.items()]
 
 
-def _strays(nodes: Sequence[Node]) -> dict[Node, str]:
+def _strays(nodes: Sequence[LiveNode]) -> dict[LiveNode, str]:
     placed = [node for node in nodes if node.block]
     racks = defaultdict(list)
     for node in placed:
@@ -41,8 +41,8 @@ def _strays(nodes: Sequence[Node]) -> dict[Node, str]:
     return found
 
 
-def _outside_the_main_blocks(nodes: Sequence[Node]) -> dict[Node, str]:
-    """A large pool must span blocks, so only those with half the fullest one's nodes are stray."""
+def _outside_the_main_blocks(nodes: Sequence[LiveNode]) -> dict[LiveNode, str]:
+    """A large pool spans blocks, so a block is stray only with at most half the fullest's nodes."""
     sizes = Counter(node.block for node in nodes)
     if not sizes:
         return {}
@@ -51,8 +51,8 @@ def _outside_the_main_blocks(nodes: Sequence[Node]) -> dict[Node, str]:
     return {node: reason for node in nodes if sizes[node.block] * 2 <= most}
 
 
-def _outside_the_rack(nodes: Sequence[Node]) -> dict[Node, str]:
-    """NVLink reaches across one sub-block, and no further."""
+def _outside_the_rack(nodes: Sequence[LiveNode]) -> dict[LiveNode, str]:
+    """NVLink connects only the nodes of one sub-block."""
     home, _ = Counter((node.block, node.sub_block) for node in nodes).most_common(1)[0]
-    reason = f"outside sub-block {home[1]}, so off its rack's NVLink"
+    reason = f"outside sub-block {home[1]}, so not on its rack's NVLink"
     return {node: reason for node in nodes if (node.block, node.sub_block) != home}

@@ -7,10 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
+
+from bpgen.deployment.requests import Purchase
 from bpgen.diagnostics import BpgenError
 from bpgen.source.discovery import MANIFEST_FILE
+from bpgen.units import parse_duration
 
-VERSION = 1
+VERSION = 2
 WORK_FOLDER = ".bpgen-work"
 
 _PROTECTED_PATH = re.compile(
@@ -31,10 +35,11 @@ def is_protected(path: str) -> bool:
 @dataclass(frozen=True)
 class Manifest:
     files: Mapping[str, str] = field(default_factory=dict)
-    purchases: Mapping[str, str] = field(default_factory=dict)
+    purchases: Mapping[str, Purchase] = field(default_factory=dict)  # by reservation
 
     def encode(self) -> bytes:
-        content = {"version": VERSION, "files": self.files, "purchases": self.purchases}
+        purchases = msgspec.to_builtins(self.purchases)
+        content = {"version": VERSION, "files": self.files, "purchases": purchases}
         return json.dumps(content, indent=2, sort_keys=True).encode() + b"\n"
 
 
@@ -45,11 +50,30 @@ def read_manifest(file: Path) -> Manifest:
             raise BpgenError(f"{file} was written by a newer bpgen; upgrade to render this folder")
         listed = content["files"].items()
         files = {path: str(digest) for path, digest in listed if not is_protected(path)}
-        return Manifest(files, dict(content["purchases"]))
+        purchases = content["purchases"]
+        if content["version"] < 2:
+            purchases = {key: _from_version_1(words) for key, words in purchases.items()}
+        return Manifest(files, msgspec.convert(purchases, dict[str, Purchase]))
     except (FileNotFoundError, NotADirectoryError):
         return Manifest()
     except (ValueError, LookupError, TypeError, AttributeError):
         raise BpgenError(f"{file} is damaged; restore it from version control") from None
+
+
+def _from_version_1(words: str) -> dict[str, object]:
+    """Version 1 stored a purchase as a sentence."""
+    terms = re.fullmatch(r"(\S+) of (\d+) x (\S+)(?: from (\S+) for (\S+))?", words)
+    if terms is None:
+        raise ValueError(words)
+    kind, nodes, machine, start, duration = terms.groups()
+    seconds = duration and parse_duration(duration)
+    return {
+        "type": kind,
+        "machine": machine,
+        "nodes": int(nodes),
+        "start": start,
+        "seconds": seconds,
+    }
 
 
 def current_manifest(folder: Path) -> Manifest:

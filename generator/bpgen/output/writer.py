@@ -7,13 +7,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from bpgen.deployment.terraform import REQUESTS_FOLDER
 from bpgen.diagnostics import BpgenError
 from bpgen.output.compare import Difference, find_differences, manifest_of
 from bpgen.output.manifest import WORK_FOLDER, current_manifest, fingerprint, unfinished_manifests
 from bpgen.source.discovery import MANIFEST_FILE
 from bpgen.terraform import Rendered
 from bpgen.terraform.files import ROOT_FILE
-from bpgen.terraform.reservations import SUBFOLDER
 
 
 def write(rendered: Rendered, folder: Path, *, force: bool = False) -> list[Difference]:
@@ -42,7 +42,7 @@ def write(rendered: Rendered, folder: Path, *, force: bool = False) -> list[Diff
 
 
 def _guard_purchases(rendered: Rendered, folder: Path) -> None:
-    requests = folder / SUBFOLDER / ROOT_FILE
+    requests = folder / REQUESTS_FOLDER / ROOT_FILE
     for reservation, was in current_manifest(folder).purchases.items():
         now = rendered.purchases.get(reservation)
         if now != was and requests.exists():

@@ -1,16 +1,17 @@
-"""What is only wrong when several blueprints are seen together."""
+"""Problems that show only when several blueprints are checked together."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bpgen.deployment import Deployment, Pool
+from bpgen.deployment import Deployment
 from bpgen.diagnostics import Diagnostic, Finding, KeyPath
+from bpgen.rules import sharing
+from bpgen.rules.sharing import User
 from bpgen.source import Document
-from bpgen.wording import count, join_and
 
-_MAX_SHOWN = 5
+# Not `type` or the dates: once a future reservation starts, others may name it as a plain one.
+_MUST_AGREE = ("machine", "total")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,21 +22,12 @@ class Member:
 
 
 Clashes = Iterator[tuple[Member, Diagnostic]]
-Use = tuple[Member, Pool]
 
 
 def check_fleet(members: Sequence[Member]) -> Clashes:
     yield from _names(members)
     yield from _state(members)
-    users: dict[str, list[Use]] = defaultdict(list)
-    for member in members:
-        for pool in member.deployment.pools:
-            if pool.capacity.reservation:
-                users[pool.capacity.reservation.id].append((member, pool))
-    for reservation, uses in users.items():
-        if len({member for member, _ in uses}) > 1:  # the rules judge one blueprint alone
-            name = reservation.rpartition("/")[2]
-            yield from list(_disagreements(name, uses)) or _overbooking(name, uses)
+    yield from _reservations(members)
 
 
 def _clash(
@@ -60,14 +52,11 @@ def _state(members: Sequence[Member]) -> Clashes:
     owners: dict[str, Member] = {}
     at = ("terraform", "state", "prefix")
     for member in members:
-        deployment = member.deployment
-        if not deployment.state_bucket:
+        deployment, state = member.deployment, member.deployment.terraform.state
+        if not state:
             continue
-        steps = filter(None, f"{deployment.state_bucket}/{deployment.state_prefix}".split("/"))
-        places = ["/".join(steps)]
-        if any((r := pool.capacity.reservation) and r.requested for pool in deployment.pools):
-            places.append(f"{places[0]}/reservations")
-        for place in places:
+        for bucket, prefix in [state, state.of_requests] if deployment.requests else [state]:
+            place = "/".join(filter(None, f"{bucket}/{prefix}".split("/")))
             owner = owners.setdefault(place, member)
             if owner.deployment.name != deployment.name:
                 message = (
@@ -80,43 +69,43 @@ def _state(members: Sequence[Member]) -> Clashes:
                 break
 
 
-def _disagreements(name: str, uses: Sequence[Use]) -> Clashes:
-    first: dict[str, tuple[Member, Pool, object]] = {}
-    for member, pool in uses:
-        reservation = pool.capacity.reservation
-        assert reservation is not None
-        facts = {
-            "machine": pool.machine.name,
-            "total": reservation.total,
-            "request": member if reservation.requested else None,
-        }
-        for fact, value in ((f, v) for f, v in facts.items() if v is not None):
-            other, their_pool, theirs = first.setdefault(fact, (member, pool, value))
-            if theirs == value or other is member:
-                continue
-            keys = (fact,) if fact == "machine" else ("capacity", fact)
-            message = (
-                f"{other.path} uses the reservation `{name}` with {fact} {theirs}, not {value}"
-            )
-            fix = "make them agree, or name another"
-            if fact == "request":
-                message = f"{other.path} also creates the reservation `{name}`"
-                fix = "keep `request: true` in one blueprint"
-            finding = Finding("reservation-mismatch", pool.at(*keys), message, fix)
-            yield _clash(member, finding, [(other, their_pool.at(*keys), "the other")])
+def _reservations(members: Sequence[Member]) -> Clashes:
+    owners = {member.path: member for member in members}
+    every_user = (
+        user._replace(name=f"`{member.deployment.name}`", file=member.path)
+        for member in members
+        for user in sharing.users_among(member.deployment.pools)
+    )
+    for users in sharing.by_reservation(every_user):
+        if len({user.file for user in users}) > 1:  # the rules check each one alone
+            mismatches = [*_disagreements(users, owners), *_requested_twice(users, owners)]
+            yield from mismatches or _overbooking(users, owners)
 
 
-def _overbooking(name: str, uses: Sequence[Use]) -> Clashes:
-    """Said of every blueprint on the reservation, since any of them could give way."""
-    totals = [r.total for _, pool in uses if (r := pool.capacity.reservation) and r.total]
-    needed = sum(pool.max_nodes for _, pool in uses)
-    if not totals or needed <= totals[0]:
-        return
-    largest = sorted(uses, key=lambda use: -use[1].max_nodes)[:_MAX_SHOWN]
-    shares = [f"`{member.deployment.name}` ({pool.max_nodes})" for member, pool in largest]
-    shares += [f"{len(uses) - len(largest)} more"] * (len(uses) > len(largest))
-    message = f"{join_and(shares)} need {needed} nodes, but `{name}` holds {totals[0]}"
-    fix = f"take out {count(needed - totals[0], 'node')} between them, or correct `total`"
-    for member, pool in dict(uses).items():
-        others = [(m, p.at_size, "also on it") for m, p in largest if m is not member]
-        yield _clash(member, Finding("reservation-overbooked", pool.at_size, message, fix), others)
+def _disagreements(users: Sequence[User], owners: Mapping[Path, Member]) -> Clashes:
+    for user, first, (path, message, fix) in sharing.disagreements(users, _MUST_AGREE):
+        member, other = owners[user.file], owners[first.file]
+        if member is not other:
+            theirs = (other, first.pool.at(*path[2:]), "the other")
+            yield _clash(member, Finding("reservation-mismatch", path, message, fix), [theirs])
+
+
+def _requested_twice(users: Sequence[User], owners: Mapping[Path, Member]) -> Clashes:
+    buyers = [user for user in users if user.reservation.requested]
+    for user in buyers[1:]:
+        member, other = owners[user.file], owners[buyers[0].file]
+        if member is not other:
+            message = f"{other.path} also creates the reservation `{user.reservation.name}`"
+            path, fix = user.pool.at("capacity", "request"), "keep `request: true` in one blueprint"
+            theirs = (other, buyers[0].pool.at("capacity", "request"), "the other")
+            yield _clash(member, Finding("reservation-mismatch", path, message, fix), [theirs])
+
+
+def _overbooking(users: Sequence[User], owners: Mapping[Path, Member]) -> Clashes:
+    """Reported on every blueprint that uses the reservation, since any of them could shrink."""
+    largest = [(owners[user.file], user.pool) for user in sharing.largest(users)]
+    for member, pool in {owners[user.file]: user.pool for user in users}.items():
+        if not (problem := sharing.overbooking(users, pool.at_size)):
+            return
+        others = [(m, p.at_size, "also uses it") for m, p in largest if m is not member]
+        yield _clash(member, Finding("reservation-overbooked", *problem), others)

@@ -1,4 +1,4 @@
-"""Small pure functions that judge a deployment. Every module here registers its own."""
+"""Small pure functions that check a deployment. Every module here registers its own."""
 
 from bpgen.rules.registry import Rule, all_rules, check, is_orchestrator_specific
 

@@ -1,9 +1,9 @@
-"""What Autopilot does not take."""
+"""What Autopilot does not support."""
 
 from typing import Final
 
-from bpgen import catalog
-from bpgen.deployment import Deployment, Pool, gke
+from bpgen.deployment import Deployment, Pool
+from bpgen.deployment.gke.nics import claimable_nics
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 
 _AUTOPILOT: Final = ("gke-autopilot",)
@@ -16,7 +16,7 @@ def autopilot_machine(_: Deployment, pool: Pool) -> Problems:
     machine = pool.machine
     if machine.bare_metal:
         message = f"Autopilot does not run {machine.title}, which is bare metal"
-    elif machine.family in catalog.table("gke")["autopilot"]["undocumented"]:
+    elif not machine.gke.autopilot:
         message = f"Autopilot is not known to run {machine.title}"
     else:
         return
@@ -28,7 +28,7 @@ def autopilot_machine(_: Deployment, pool: Pool) -> Problems:
 def autopilot_shared_vpc(deployment: Deployment, pool: Pool) -> Problems:
     """On Autopilot GKE builds the RDMA and TPU networks itself, but not on a Shared VPC."""
     shared = deployment.network and deployment.network.primary.project != deployment.project
-    if shared and gke.claimed_nics(pool):
+    if shared and claimable_nics(pool.machine):
         message = f"Autopilot cannot give {pool.machine.title} its extra networks on a Shared VPC"
         yield Problem(pool.at_fabric, message, "use `orchestrator: gke`, or this project's VPC")
 
@@ -36,10 +36,10 @@ def autopilot_shared_vpc(deployment: Deployment, pool: Pool) -> Problems:
 @rule("autopilot-minimum", only=_AUTOPILOT)
 @each_pool
 def autopilot_minimum(_: Deployment, pool: Pool) -> Problems:
-    """Autopilot starts nodes only for Pods, so a pool's size is a ceiling and has no floor."""
+    """Autopilot starts nodes only for Pods, so a pool has a maximum size but no minimum."""
     if pool.spec.min_nodes:
         fix = "remove `min_nodes`, or use `orchestrator: gke`"
-        yield Problem(pool.at("min_nodes"), "Autopilot holds no idle nodes", fix)
+        yield Problem(pool.at("min_nodes"), "Autopilot keeps no idle nodes", fix)
 
 
 @rule("autopilot-uncapped", warns=True, only=_AUTOPILOT)

@@ -1,4 +1,4 @@
-"""What a machine is sold with, and the settings of each kind of capacity."""
+"""How each machine is sold, and the settings of each kind of capacity."""
 
 from bpgen.blueprint.capacity import RESERVED
 from bpgen.deployment import Deployment, Pool, capacity
@@ -6,21 +6,21 @@ from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.units import format_duration
 from bpgen.wording import join_or
 
-_WINDOWED = ("future-reservation", "calendar")
-_TAKEN_BY = {
+_DATED = ("future-reservation", "calendar")
+_APPLIES_TO = {
     **dict.fromkeys(
         ["name", "project", "block", "sub_block", "total", "active", "request"], RESERVED
     ),
     "maintenance_interval": RESERVED,
     "any_reservation": ("on-demand",),
-    "start": _WINDOWED,
-    "duration": ("flex-start", *_WINDOWED),
+    "start": _DATED,
+    "duration": ("flex-start", *_DATED),
     "queued": ("flex-start",),
     "run": ("flex-start",),
 }
 _DURATIONS = {
-    "flex-start": (capacity.FLEX_START_SHORTEST, capacity.FLEX_START_LONGEST, "calendar"),
-    "calendar": (capacity.CALENDAR_SHORTEST, capacity.CALENDAR_LONGEST, "future-reservation"),
+    "flex-start": (capacity.FLEX_START_MIN, capacity.FLEX_START_MAX, "calendar"),
+    "calendar": (capacity.CALENDAR_MIN, capacity.CALENDAR_MAX, "future-reservation"),
 }
 
 
@@ -42,7 +42,7 @@ def capacity_not_sold(_: Deployment, pool: Pool) -> Problems:
 @rule("capacity-unconfirmed", warns=True)
 @each_pool
 def capacity_unconfirmed(_: Deployment, pool: Pool) -> Problems:
-    """No source says that the machine is sold this way, or it is sold so only by allowlist."""
+    """No source says that the machine is sold this way, or it needs an allowlisted project."""
     machine, kind = pool.machine, pool.capacity.type
     fix = "confirm it with your Google account team"
     if kind in machine.maybe_sold_as:
@@ -58,9 +58,9 @@ def capacity_unconfirmed(_: Deployment, pool: Pool) -> Problems:
 def capacity_setting(_: Deployment, pool: Pool) -> Problems:
     """Each kind of capacity takes only its own settings."""
     spec = pool.spec.capacity
-    for key, takers in _TAKEN_BY.items():
-        if spec and spec.states(key) and spec.type not in takers:
-            fix = f"remove it; it applies to {join_or(takers)}"
+    for key, kinds in _APPLIES_TO.items():
+        if spec and spec.states(key) and spec.type not in kinds:
+            fix = f"remove it; it applies to {join_or(kinds)}"
             yield Problem(pool.at("capacity", key), f"{spec.type} has no `{key}`", fix)
 
 

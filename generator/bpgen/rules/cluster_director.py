@@ -4,12 +4,13 @@ from bpgen import catalog
 from bpgen.blueprint import Orchestrator
 from bpgen.blueprint.root import region_of
 from bpgen.deployment import Deployment, Pool
-from bpgen.deployment.cluster_director import node_set
-from bpgen.deployment.managed import service
-from bpgen.deployment.slurm import login_machine
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 
 _ONLY: tuple[Orchestrator, ...] = ("cluster-director",)
+
+
+def _is_offered(pool: Pool) -> bool:
+    return "cluster-director" in pool.machine.services.capacity
 
 
 @rule("director-one-zone", only=_ONLY)
@@ -28,10 +29,10 @@ def director_one_zone(deployment: Deployment) -> Problems:
 
 @rule("director-whole-racks", only=_ONLY)
 @each_pool
-def director_whole_racks(deployment: Deployment, pool: Pool) -> Problems:
-    """Cluster Director takes no part of an NVL72 rack, even below the first one."""
+def director_whole_racks(_: Deployment, pool: Pool) -> Problems:
+    """Cluster Director takes only whole NVL72 racks, even for a pool smaller than one."""
     machine, rack = pool.machine, pool.machine.rack_nodes
-    if rack and 0 < pool.max_nodes < rack and service(deployment).offers(machine):
+    if rack and 0 < pool.max_nodes < rack and _is_offered(pool):
         message = f"Cluster Director takes {machine.title} in racks of {rack}, not {pool.max_nodes}"
         size = rack * (machine.accelerators if pool.spec.accelerators else 1)
         yield Problem(pool.at_size, message, f"use {size}, or `orchestrator: slurm`")
@@ -39,20 +40,20 @@ def director_whole_racks(deployment: Deployment, pool: Pool) -> Problems:
 
 @rule("director-login", waivable=True, only=_ONLY)
 def director_login(deployment: Deployment) -> Problems:
-    """Login nodes are n2-standard up to 32 vCPUs, or C4A, which A4X and A4X Max need."""
-    machine, path = login_machine(deployment), ("slurm", "login", "machine")
+    """Login nodes are n2-standard with up to 32 vCPUs, or C4A. A4X and A4X Max need C4A."""
+    machine, path = deployment.director.login.machine, ("slurm", "login", "machine")
     if machine.kind != "cpu":
         return
-    offer = service(deployment)
-    arm = [p for p in deployment.pools if p.machine.arch == "arm64" and offer.offers(p.machine)]
-    limits = catalog.table("managed")["cluster-director"]["login"]["arm64" if arm else machine.arch]
-    is_plain = machine.name.startswith(limits["prefix"]) and not machine.local_ssds
-    if not is_plain or machine.vcpus > limits["most_vcpus"]:
-        beside = f" beside {arm[0].machine.title}" if arm else ""
-        message = f"Cluster Director does not take {machine.name} for login nodes{beside}"
-        series = limits["prefix"].rstrip("-")
-        fix = f"set `slurm.login.machine` to {series}, with up to {limits['most_vcpus']} vCPUs"
-        fix += " and no local SSDs" * bool(machine.local_ssds)
+    arm = [p for p in deployment.pools if p.machine.arch == "arm64" and _is_offered(p)]
+    limits = catalog.managed().director_login["arm64" if arm else machine.arch]
+    is_plain = machine.name.startswith(limits.prefix) and not machine.local_ssds
+    if not is_plain or machine.vcpus > limits.max_vcpus:
+        context = f" with {arm[0].machine.title}" if arm else ""
+        message = f"Cluster Director does not take {machine.name} for login nodes{context}"
+        series = limits.prefix.rstrip("-")
+        fix = f"set `slurm.login.machine` to {series}, with up to {limits.max_vcpus} vCPUs"
+        if machine.local_ssds:
+            fix += " and no local SSDs"
         yield Problem(path, message, fix)
 
 
@@ -61,7 +62,7 @@ def director_id_clash(deployment: Deployment) -> Problems:
     """Node set IDs are short forms of pool names, and no two may be the same."""
     owners: dict[str, str] = {}
     for pool in deployment.pools:
-        short = node_set(pool).id
+        short = deployment.director.node_sets[pool.name].id
         if owners.setdefault(short, pool.name) != pool.name:
             message = f"pools `{owners[short]}` and `{pool.name}` both need the ID `{short}`"
             yield Problem(pool.at(), message, "rename the newer one")

@@ -1,14 +1,13 @@
-"""What a GKE cluster and its node pools can be."""
+"""A GKE cluster's settings, and its node pools."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Final
 
 from bpgen import catalog
-from bpgen.blueprint.fields import KUBERNETES
-from bpgen.blueprint.pools import CustomImage
-from bpgen.deployment import Deployment, Pool, gke
-from bpgen.deployment.compute import boot_disks
-from bpgen.deployment.storage import lustre_volumes
+from bpgen.catalog.orchestrators import KUBERNETES
+from bpgen.deployment import Deployment, Pool
+from bpgen.deployment.gke.labels import SYSTEM_POOL
+from bpgen.deployment.gke.settings import needs_dranet
 from bpgen.rules.machines import unknown_machine_at
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import join_or
@@ -16,71 +15,15 @@ from bpgen.wording import join_or
 _STANDARD: Final = ("gke",)
 
 
-def _from(floor: str) -> Mapping[str, str]:
-    return {gke.minor(floor): floor}
-
-
-def _floors(deployment: Deployment) -> Iterator[tuple[str, Mapping[str, str]]]:
-    facts = catalog.table("gke")["floors"]
-    if gke.cluster_settings(deployment).networking == "dranet":
-        yield "DRANET", _from(facts["dranet"])
-    if lustre_volumes(deployment.storage):
-        yield "Managed Lustre", _from(catalog.table("storage")["lustre"]["gke_floor"])
-    for pool in deployment.pools:
-        machine = pool.machine
-        if machine.gke.floors:
-            yield machine.title, machine.gke.floors
-        if machine.gke.elastic_floor and gke.scales(pool):
-            yield f"{machine.title} that scales", _from(machine.gke.elastic_floor)
-        if pool.capacity.type == "flex-start" and machine.kind in facts["flex-start"]:
-            yield f"flex-start {machine.title}", _from(facts["flex-start"][machine.kind])
-        if gke.is_autopilot(deployment) and (machine.kind == "tpu" or gke.claimed_nics(pool)):
-            key = "rdma_floor" if gke.claimed_nics(pool) else "tpu_floor"
-            yield f"{machine.title} on Autopilot", _from(catalog.table("gke")["autopilot"][key])
-
-
-def version_too_old(version: str, floors: Mapping[str, str]) -> str | None:
-    """The floor that `version` misses."""
-    major, minor, *_ = gke.version_numbers(version)
-    floor = floors.get(f"{major}.{minor}") or min(floors.values(), key=gke.version_numbers)
-    return floor if gke.is_older(version, floor) else None
-
-
-@rule("gke-version-too-old", waivable=True, only=KUBERNETES)
-def gke_version_too_old(deployment: Deployment) -> Problems:
-    """Machines, DRANET, flex-start and Lustre each need a recent enough GKE."""
-    version = deployment.blueprint.gke.version
-    missed = {
-        floor: what
-        for what, floors in _floors(deployment)
-        if version and (floor := version_too_old(version, floors))
-    }
-    if missed:
-        floor = max(missed, key=gke.version_numbers)
-        message = f"GKE {version} is too old for {missed[floor]}, which needs {floor}"
-        fix = f'use "{gke.minor(floor)}" or later, or remove `version` for the channel\'s own'
-        yield Problem(("gke", "version"), message, fix)
-
-
-@rule("gke-version-exact", warns=True, only=KUBERNETES)
-def gke_version_exact(deployment: Deployment) -> Problems:
-    """Exact patches stop being offered within months, and a new cluster then fails."""
-    version = deployment.blueprint.gke.version
-    paired = any(pool.machine.gke.custom_image for pool in deployment.pools)
-    if version and version.count(".") > 1 and not paired:
-        fix = f'give only the minor, "{gke.minor(version)}"'
-        yield Problem(("gke", "version"), f"GKE will withdraw {version}", fix)
-
-
 @rule("gke-cluster-wide", only=KUBERNETES)
 def gke_cluster_wide(deployment: Deployment) -> Problems:
-    """A machine that forces a cluster-wide setting can share a cluster only if that is stated."""
-    settings = gke.cluster_settings(deployment)
+    """If only some pools need a cluster-wide setting, the blueprint must state it."""
+    settings = deployment.gke.settings
     forced: list[tuple[str, object, Callable[[Pool], bool]]] = [
         (
             "networking",
             "dranet",
-            lambda p: bool(p.machine.fabric) and gke.needs_dranet(deployment, p.machine),
+            lambda p: bool(p.machine.fabric) and needs_dranet(p.machine, settings.autopilot),
         ),
         (
             "networking",
@@ -95,10 +38,10 @@ def gke_cluster_wide(deployment: Deployment) -> Problems:
         if getattr(settings, key) == value:
             continue
         setting = f"`gke.{key}: {str(value).lower()}`"
-        rival = next((p for k, v, p in needs if k == key and v != value), None)
+        opposed = next((p for k, v, p in needs if k == key and v != value), None)
         fix = f"state {setting}; it applies to every pool, and can rebuild a live cluster"
-        if rival:
-            fix = f"move it or pool `{rival.name}`, which needs the opposite, to another cluster"
+        if opposed:
+            fix = f"move it or pool `{opposed.name}`, which needs the opposite, to another cluster"
         path = ("gke", key) if deployment.blueprint.gke.states(key) else pool.at_fabric
         yield Problem(path, f"pool `{pool.name}` ({pool.machine.title}) needs {setting}", fix)
 
@@ -117,8 +60,8 @@ def gke_open_to_all(deployment: Deployment) -> Problems:
 def gke_node_image(_: Deployment, pool: Pool) -> Problems:
     """GKE boots its own images. Only A5X takes a custom one, by exact name."""
     image, facts = pool.spec.image, pool.machine.gke
-    if isinstance(image, CustomImage) and facts.custom_image:
-        if "cos" not in (image.name or ""):
+    if pool.custom_image and facts.custom_image:
+        if "cos" not in (pool.custom_image.name or ""):
             message = "GKE starts the GPU device plugin only on an image with `cos` in its name"
             yield Problem(pool.at("image"), message, "give the exact image as `name`")
     elif image and image not in facts.images:
@@ -148,8 +91,8 @@ def account_team_input(deployment: Deployment, pool: Pool) -> Problems:
     """A5X needs a node image and a matching GKE version from Google's account team."""
     if not pool.machine.gke.custom_image:
         return
-    needs = f"{pool.machine.title} needs the {{}} that your Google account team hands over"
-    if not isinstance(pool.spec.image, CustomImage):
+    needs = f"{pool.machine.title} needs the {{}} that your Google account team provides"
+    if not pool.custom_image:
         fix = "add `image: {project: ..., name: ...}`; until then the pool uses stock COS"
         yield Problem(pool.at("image"), needs.format("node image"), fix)
     if not deployment.blueprint.gke.version:
@@ -160,9 +103,7 @@ def account_team_input(deployment: Deployment, pool: Pool) -> Problems:
 @each_pool
 def gke_driver(_: Deployment, pool: Pool) -> Problems:
     """`driver` applies only where GKE installs a GPU driver, and Ubuntu has only the default."""
-    if pool.spec.driver and (
-        pool.machine.kind != "gpu" or isinstance(pool.spec.image, CustomImage)
-    ):
+    if pool.spec.driver and (pool.machine.kind != "gpu" or pool.custom_image):
         yield Problem(
             pool.at("driver"), "GKE installs no GPU driver on this pool", "remove `driver`"
         )
@@ -187,7 +128,7 @@ def gke_mixed_gpudirect(deployment: Deployment) -> Problems:
 @rule("gke-flex-start-upgrades", warns=True, only=_STANDARD)
 @each_pool
 def gke_flex_start_upgrades(_: Deployment, pool: Pool) -> Problems:
-    """GKE never takes a flex-start node down to upgrade it; the next one has the new version."""
+    """GKE never takes a flex-start node down to upgrade it; its replacement has the new version."""
     if pool.capacity.type == "flex-start" and pool.spec.states("max_unavailable"):
         message = "`max_unavailable` has no effect on a flex-start pool"
         yield Problem(pool.at("max_unavailable"), message, "remove it")
@@ -196,7 +137,7 @@ def gke_flex_start_upgrades(_: Deployment, pool: Pool) -> Problems:
 @rule("gke-extra-nics", only=KUBERNETES)
 @each_pool
 def gke_extra_nics(_: Deployment, pool: Pool) -> Problems:
-    """Only some TPU machines have NICs to ask for. GPU machines always get their whole fabric."""
+    """Only some TPU machines have optional NICs. GPU machines always get their whole fabric."""
     if pool.spec.extra_nics and not pool.machine.gke.extra_nics:
         offered = [name for name, machine in catalog.machines().items() if machine.gke.extra_nics]
         message = f"{pool.machine.name} has no optional NICs"
@@ -211,9 +152,9 @@ def gke_scaling(_: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at("max_nodes"), f"{pool.machine.title} cannot autoscale", "use `nodes`")
     if pool.capacity.type == "flex-start" and pool.spec.min_nodes:
         fix = "remove `min_nodes`; nodes come when a job asks for them"
-        yield Problem(pool.at("min_nodes"), "a flex-start pool cannot hold a minimum", fix)
+        yield Problem(pool.at("min_nodes"), "a flex-start pool cannot have a minimum size", fix)
     if pool.capacity.type == "flex-start" and not pool.max_nodes:
-        fix = "give its ceiling; it costs nothing until a job asks for nodes"
+        fix = "give its maximum size; it costs nothing until a job asks for nodes"
         yield Problem(pool.at("nodes"), "a flex-start pool cannot be fixed at 0", fix)
     if pool.capacity.queued and pool.machine.kind == "tpu" and not pool.multi_host:
         yield Problem(
@@ -224,32 +165,32 @@ def gke_scaling(_: Deployment, pool: Pool) -> Problems:
 @rule("gke-too-large", waivable=True, only=KUBERNETES)
 def gke_too_large(deployment: Deployment) -> Problems:
     """GKE limits the nodes in a pool and, without help from support, in a cluster."""
-    limits = catalog.table("gke")["most_nodes"]
+    limits = catalog.gke().max_nodes
     for pool in deployment.pools:
-        limit = limits["tpu_pool" if pool.machine.kind == "tpu" else "pool"]
-        if (largest := pool.groups[0].max_nodes) > limit:
+        limit = limits.tpu_pool if pool.machine.kind == "tpu" else limits.pool
+        if (largest := pool.groups[0].nodes) > limit:
             message = f"a node pool holds {limit:,} nodes, not {largest:,}"
             yield Problem(pool.at_size, message, "split the pool")
-    if deployment.nodes > limits["cluster"]:
-        message = f"a cluster holds {limits['cluster']:,} nodes, not {deployment.nodes:,}"
+    if deployment.nodes > limits.cluster:
+        message = f"a cluster holds {limits.cluster:,} nodes, not {deployment.nodes:,}"
         yield Problem(("pools",), message, "split the cluster, or ask Google to raise the limit")
 
 
 @rule("gke-system-pool", only=_STANDARD)
 def gke_system_pool(deployment: Deployment) -> Problems:
-    """The pool called `system` is bpgen's own, and runs on ordinary x86 machines in the region."""
-    if gke.SYSTEM_POOL in deployment.blueprint.pools:
-        message = f"`{gke.SYSTEM_POOL}` is the name of the cluster's own pool"
-        yield Problem(("pools", gke.SYSTEM_POOL), message, "rename it, or set `gke.system_pool`")
+    """The name `system` is reserved, and that pool runs on ordinary x86 machines in the region."""
+    if SYSTEM_POOL in deployment.blueprint.pools:
+        message = f"`{SYSTEM_POOL}` is the name of the cluster's own pool"
+        yield Problem(("pools", SYSTEM_POOL), message, "rename it, or set `gke.system_pool`")
     spec, at = deployment.blueprint.gke.system_pool, ("gke", "system_pool")
     path, name = (*at, "machine"), spec.machine
     yield from unknown_machine_at(path, name)
     machine = catalog.find(name)
-    if machine and (not machine.live_migrates or machine.arch != "x86_64"):
+    if machine and (not machine.ordinary_cpu or machine.arch != "x86_64"):
         yield Problem(
             path, f"{name} cannot run the cluster's own Pods", "use one like e2-standard-8"
         )
-    takes = boot_disks(machine) if machine else ()
+    takes = machine.bootable_disks if machine else ()
     if takes and spec.boot_disk.type not in (None, *takes):
         message = f"{name} cannot boot from {spec.boot_disk.type}"
         yield Problem((*at, "boot_disk", "type"), message, f"use {join_or(takes)}")

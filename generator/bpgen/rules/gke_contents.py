@@ -1,8 +1,9 @@
 """What goes inside a GKE cluster, and when GKE may upgrade it."""
 
-from bpgen.blueprint.fields import KUBERNETES
-from bpgen.deployment import Deployment, gke_maintenance, manifests
-from bpgen.deployment.gke_components import Component, components
+from bpgen.catalog.orchestrators import KUBERNETES
+from bpgen.deployment import Deployment
+from bpgen.deployment.gke import maintenance, manifests
+from bpgen.deployment.gke.components import Component
 from bpgen.rules.registry import Problem, Problems, rule
 from bpgen.units import DAY, HOUR, BadValueError, format_duration
 from bpgen.wording import join_and, join_or
@@ -10,29 +11,30 @@ from bpgen.wording import join_and, join_or
 _AT = ("gke", "components")
 
 
-def _takes(component: Component) -> set[str]:
-    if component.source == "omitted":
-        takes = set()
-    elif component.source == "chart":
-        takes = {"version", "values"}
-    else:
-        takes = {"image"} & component.facts.keys() if component.source == "built" else set()
-    if component.pools and component.source != "omitted":
-        takes.add("manifest")
-    return takes | {"enabled"} | ({"sidecar_image"} & component.facts.keys())
+def _usable_keys(component: Component) -> set[str]:
+    supplier, facts = component.supplier, component.facts
+    usable = {
+        "enabled": True,
+        "version": supplier == "chart",
+        "values": supplier == "chart",
+        "image": supplier == "built" and facts.image,
+        "sidecar_image": facts.sidecar_image,
+        "manifest": component.pools and supplier != "omitted",
+    }
+    return {key for key, is_usable in usable.items() if is_usable}
 
 
 @rule("gke-component-setting", only=KUBERNETES)
 def gke_component_setting(deployment: Deployment) -> Problems:
-    """A component can be changed only if the cluster needs it, and only in ways that it takes."""
+    """Only a component that the cluster needs can be changed, with the keys that apply to it."""
     if len(deployment.pools) < len(deployment.blueprint.pools):
         return  # an unknown machine might need it
-    needed = components(deployment)
+    needed = deployment.gke.components
     for name, stated in deployment.blueprint.gke.components.items():
         if name in needed:
-            takes = _takes(needed[name])
+            takes = _usable_keys(needed[name])
             for key in sorted(stated.model_fields_set - takes):
-                fix = f"remove it; as it stands, `{name}` takes only {join_or(sorted(takes))}"
+                fix = f"remove it; here `{name}` takes only {join_or(sorted(takes))}"
                 yield Problem((*_AT, name, key), f"`{key}` would be ignored", fix)
         elif stated.enabled:
             fix = f"remove it; this cluster has {join_and(needed) or 'no component'}"
@@ -41,7 +43,7 @@ def gke_component_setting(deployment: Deployment) -> Problems:
 
 @rule("gke-component-text", only=KUBERNETES)
 def gke_component_text(deployment: Deployment) -> Problems:
-    """A component's `manifest` holds Kubernetes objects but no Secret, and `values` one mapping."""
+    """A component's `manifest` holds Kubernetes objects but no Secret. `values` is a mapping."""
     for name, stated in deployment.blueprint.gke.components.items():
         for key, check in (("manifest", _check_manifest), ("values", _check_values)):
             try:
@@ -64,9 +66,9 @@ def _check_values(text: str) -> None:
 
 @rule("gke-vendor-manifest", warns=True, only=KUBERNETES)
 def gke_vendor_manifest(deployment: Deployment) -> Problems:
-    """Some components work only as their vendor wrote them, so the blueprint carries a copy."""
-    for name, component in components(deployment).items():
-        if component.source == "missing":
+    """Some components work only as their vendor wrote them, so the blueprint needs a copy."""
+    for name, component in deployment.gke.components.items():
+        if component.supplier == "missing":
             pool = component.pools[0]
             message = f"{pool.machine.title} needs `{name}`, which bpgen cannot write for you"
             fix = (
@@ -79,9 +81,10 @@ def gke_vendor_manifest(deployment: Deployment) -> Problems:
 @rule("gke-plugin-pair", warns=True, only=KUBERNETES)
 def gke_plugin_pair(deployment: Deployment) -> Problems:
     """The TCPX and TCPXO plugins work only with the sidecar that was released with them."""
-    for name, component in components(deployment).items():
-        given = {"image", "sidecar_image"} & component.stated.model_fields_set
-        if component.source == "built" and component.sidecar_image and len(given) == 1:
+    for name, component in deployment.gke.components.items():
+        stated = deployment.blueprint.gke.components.get(name)
+        given = {"image", "sidecar_image"} & stated.model_fields_set if stated else set()
+        if component.supplier == "built" and component.sidecar_image and len(given) == 1:
             (key,), (other,) = given, {"image", "sidecar_image"} - given
             message = f"`{key}` is changed, but `{other}` stays {getattr(component, other)}"
             yield Problem((*_AT, name, key), message, f"state `{other}` too, from the same release")
@@ -89,11 +92,11 @@ def gke_plugin_pair(deployment: Deployment) -> Problems:
 
 @rule("gke-maintenance-window", only=KUBERNETES)
 def gke_maintenance_window(deployment: Deployment) -> Problems:
-    """GKE wants 48 hours of maintenance in any 32 days, in windows of 4 hours or more."""
-    window, at = deployment.blueprint.gke.maintenance, ("gke", "maintenance")
-    if not gke_maintenance.SHORTEST <= window.seconds <= DAY:
+    """GKE needs 48 hours of maintenance in any 32 days, in windows of 4 hours or more."""
+    window, at = deployment.gke.maintenance, ("gke", "maintenance")
+    if not maintenance.MIN_WINDOW <= window.seconds <= DAY:
         message = f"a window cannot last {format_duration(window.seconds)}"
         yield Problem((*at, "duration"), message, "give 4h to 24h")
-    elif (seconds := gke_maintenance.least_open(window)) < gke_maintenance.MIN_OPEN:
+    elif (seconds := window.min_open_seconds) < maintenance.MIN_OPEN:
         message = f"the window is open for {seconds // HOUR} hours in 32 days, and GKE needs 48"
         yield Problem(at, message, "add a day, or lengthen `duration`; one day a week needs 12h")

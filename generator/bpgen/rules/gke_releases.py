@@ -1,18 +1,81 @@
-"""Channels and versions that Google is withdrawing. A live cluster may still state them."""
+"""GKE's versions and release channels."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
 
 from bpgen import catalog
-from bpgen.blueprint.fields import KUBERNETES
-from bpgen.deployment import Deployment, gke
+from bpgen.catalog.orchestrators import KUBERNETES
+from bpgen.deployment import Deployment
+from bpgen.deployment.gke.nics import claimable_nics
+from bpgen.deployment.gke.versions import is_older, minor, version_numbers
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, rule
 
 
+def _floors(deployment: Deployment) -> Iterator[tuple[str, Mapping[str, str]]]:
+    """Each feature in use that needs a recent GKE, with its oldest patch by minor version."""
+    known, settings = catalog.gke().floors, deployment.gke.settings
+    if settings.networking == "dranet":
+        yield "DRANET", _from(known.dranet)
+    for volume in deployment.storage:
+        if volume.facts.csi.floor:
+            yield volume.facts.title, _from(volume.facts.csi.floor)
+    for pool in deployment.pools:
+        machine = pool.machine
+        if machine.gke.floors:
+            yield machine.title, machine.gke.floors
+        if machine.gke.elastic_floor and pool.elastic and pool.nodes:
+            yield f"{machine.title} with autoscaling", _from(machine.gke.elastic_floor)
+        if pool.capacity.type == "flex-start" and machine.kind in known.flex_start:
+            yield f"flex-start {machine.title}", _from(known.flex_start[machine.kind])
+        if settings.autopilot and (machine.kind == "tpu" or claimable_nics(machine)):
+            floor = known.autopilot_rdma if claimable_nics(machine) else known.autopilot_tpu
+            yield f"{machine.title} on Autopilot", _from(floor)
+
+
+def _from(floor: str) -> Mapping[str, str]:
+    return {minor(floor): floor}
+
+
+def version_too_old(deployment: Deployment, version: str) -> Problem | None:
+    """Reports the highest floor that `version` is below."""
+    missed = {}
+    for feature, floors in _floors(deployment):
+        floor = floors.get(minor(version)) or min(floors.values(), key=version_numbers)
+        if is_older(version, floor):
+            missed[floor] = feature
+    if not missed:
+        return None
+    floor = max(missed, key=version_numbers)
+    message = f"GKE {version} is too old for {missed[floor]}, which needs {floor}"
+    fix = f'use "{minor(floor)}" or later, or remove `version` to get the channel\'s default'
+    return Problem(("gke", "version"), message, fix)
+
+
+@rule("gke-version-too-old", waivable=True, only=KUBERNETES)
+def gke_version_too_old(deployment: Deployment) -> Problems:
+    """Machines, DRANET, flex-start and Lustre each need a recent enough GKE."""
+    version = deployment.blueprint.gke.version
+    if version and (problem := version_too_old(deployment, version)):
+        yield problem
+
+
+@rule("gke-version-exact", warns=True, only=KUBERNETES)
+def gke_version_exact(deployment: Deployment) -> Problems:
+    """Exact patches stop being offered within months, and a new cluster then fails."""
+    version = deployment.blueprint.gke.version
+    tied_to_image = any(pool.machine.gke.custom_image for pool in deployment.pools)
+    if version and version.count(".") > 1 and not tied_to_image:
+        fix = f'give only the minor version, "{minor(version)}"'
+        yield Problem(("gke", "version"), f"GKE will withdraw {version}", fix)
+
+
 @rule("gke-no-channel", warns=True, only=("gke",))
 def gke_no_channel(deployment: Deployment) -> Problems:
-    """Only existing customers may keep a cluster outside the release channels, and not for long."""
-    if gke.cluster_settings(deployment).release_channel != "none":
+    """Only existing customers may keep a cluster outside the channels, and that is ending."""
+    if deployment.gke.settings.release_channel != "none":
         return
-    ends = catalog.table("gke_releases")["no_channel_ends"]
+    ends = catalog.gke().no_channel_ends
     message = f"GKE refuses `release_channel: none` to new customers, and ends it on {ends}"
     fix = "use regular or stable; `gke.maintenance.freeze` holds upgrades back there"
     path: KeyPath = ("gke", "release_channel")
@@ -25,16 +88,14 @@ def gke_no_channel(deployment: Deployment) -> Problems:
 @rule("gke-version-unsupported", warns=True, only=KUBERNETES)
 def gke_version_unsupported(deployment: Deployment) -> Problems:
     """A channel stops offering a minor version when its support ends."""
-    version, channel = (
-        deployment.blueprint.gke.version,
-        gke.cluster_settings(deployment).release_channel,
-    )
-    kind = "extended" if channel == "extended" else "standard"
-    support = catalog.table("gke_releases")["support"][kind]
-    if version and gke.is_older(gke.minor(version), support["oldest"]):
+    version = deployment.blueprint.gke.version
+    extended = deployment.gke.settings.release_channel == "extended"
+    kind: Literal["standard", "extended"] = "extended" if extended else "standard"
+    support = catalog.gke().support[kind]
+    if version and is_older(minor(version), support.oldest):
         message = (
-            f"{kind} support for GKE {gke.minor(version)} was over by {support['previous_ended']}, "
+            f"{kind} support for GKE {minor(version)} had ended by {support.previous_ended}, "
             "so a new cluster cannot have it"
         )
-        fix = f'use "{support["oldest"]}" or later, or remove `version`'
+        fix = f'use "{support.oldest}" or later, or remove `version`'
         yield Problem(("gke", "version"), message, fix)

@@ -2,48 +2,48 @@
 
 import re
 
-from bpgen import catalog
-from bpgen.blueprint.fields import COMPUTE_ENGINE, KUBERNETES, WITH_NETWORK
-from bpgen.blueprint.pools import CustomImage
-from bpgen.deployment import Deployment, Pool, Volume, gke, images
-from bpgen.deployment.storage import lustre_volumes
+from bpgen.catalog.orchestrators import COMPUTE_ENGINE, KUBERNETES, WITH_NETWORK
+from bpgen.deployment import Deployment, Pool, Volume
+from bpgen.deployment.gke.versions import is_older, minor
+from bpgen.deployment.images import systems
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import join_and
 
 
-def _own_name(volume: Volume) -> str:
-    return re.sub("[^a-z0-9]", "", volume.name)[:8]
+def _volumes(deployment: Deployment) -> list[Volume]:
+    return [volume for volume in deployment.storage if volume.type == "lustre"]
 
 
 @rule("lustre-name", only=WITH_NETWORK)
 def lustre_name(deployment: Deployment) -> Problems:
     """A Lustre file system's name is at most eight letters and digits."""
-    form = catalog.table("storage")["lustre"]["name"]
-    for volume in lustre_volumes(deployment.storage):
-        if not volume.existing and not re.fullmatch(form, volume.share or ""):
-            message = f"`{volume.share}` is not eight letters and digits or fewer"
-            fix = f"use a name like `{_own_name(volume)}`"
+    for volume in _volumes(deployment):
+        if not volume.existing and not re.fullmatch(
+            volume.facts.share_pattern or "", volume.share or ""
+        ):
+            message = f"`{volume.share}` must be at most eight letters and digits"
+            fix = f"use a name like `{re.sub('[^a-z0-9]', '', volume.name)[:8]}`"
             yield Problem(("storage", volume.name, "share"), message, fix)
 
 
-# Not an error: the only cure for a live file system is to replace it.
+# Not an error: the only fix for a live file system is to replace it.
 @rule("lustre-same-name", warns=True, only=WITH_NETWORK)
 def lustre_same_name(deployment: Deployment) -> Problems:
-    """A GKE node cannot mount two Lustre instances whose file systems have one name."""
+    """A GKE node cannot mount two Lustre instances whose file systems have the same name."""
     can = "cannot" if deployment.orchestrator in KUBERNETES else "may be unable to"
     first: dict[str | None, Volume] = {}
-    for volume in sorted(lustre_volumes(deployment.storage), key=lambda v: not v.existing):
+    for volume in sorted(_volumes(deployment), key=lambda v: not v.existing):
         other = first.setdefault(volume.share, volume)
         if other.id == volume.id or not volume.share:
             continue
         message = (
             f"`{other.name}` and `{volume.name}` both have a file system called "
-            f"`{volume.share}`, and a node {can} mount the two"
+            f"`{volume.share}`, and a node {can} mount both"
         )
         fix = (
             "copy one to an instance with another name"
             if volume.existing
-            else "give one that is not made yet a `share` of its own; "
+            else "set another `share` on one that is not yet created; "
             "renaming a live one replaces it, and its data is lost"
         )
         yield Problem(("storage", volume.name, "share"), message, fix)
@@ -53,38 +53,36 @@ def lustre_same_name(deployment: Deployment) -> Problems:
 @each_pool
 def lustre_driver(deployment: Deployment, pool: Pool) -> Problems:
     """GKE's Lustre driver does not run on custom images, and came later to Arm and Ubuntu."""
-    volumes = join_and(f"`{volume.name}`" for volume in lustre_volumes(deployment.storage))
-    if not volumes:
+    if not (volumes := _volumes(deployment)):
         return
-    image, version = pool.spec.image or "cos", deployment.blueprint.gke.version
-    path = pool.at("image" if pool.spec.image else "machine")
-    if isinstance(image, CustomImage) or pool.machine.gke.custom_image:
-        message = f"pool `{pool.name}` cannot mount {volumes}: a custom image has no Lustre driver"
-        yield Problem(path, message, "use Filestore or a bucket for this pool's data")
+    names = join_and(f"`{volume.name}`" for volume in volumes)
+    if pool.custom_image or pool.machine.gke.custom_image:
+        message = f"pool `{pool.name}` cannot mount {names}: a custom image has no Lustre driver"
+        yield Problem(pool.at_image, message, "use Filestore or a bucket for this pool's data")
         return
-    floors = catalog.table("storage")["lustre"]["node_floors"]
-    floor = floors.get(image, {}).get(pool.machine.arch)
-    # Only Ubuntu's floor is so recent that a channel's own version may be below it.
-    if floor and (gke.is_older(version, floor) if version else image == "ubuntu"):
-        message = f"pool `{pool.name}` can mount {volumes} only from GKE {floor}"
-        fix = f'set `gke.version` to "{gke.minor(floor)}" or later'
-        yield Problem(path, message, fix + ", or use `image: cos`" * (image == "ubuntu"))
+    ubuntu, version = pool.spec.image == "ubuntu", deployment.blueprint.gke.version
+    floors = volumes[0].facts.csi.node_floors["ubuntu" if ubuntu else "cos"]
+    floor = floors.get(pool.machine.arch)
+    # Only Ubuntu's floor is so recent that a channel's default version may be below it.
+    if floor and (is_older(version, floor) if version else ubuntu):
+        message = f"pool `{pool.name}` can mount {names} only from GKE {floor}"
+        fix = f'set `gke.version` to "{minor(floor)}" or later'
+        yield Problem(pool.at_image, message, f"{fix}, or use `image: cos`" if ubuntu else fix)
 
 
 @rule("lustre-client", warns=True, only=COMPUTE_ENGINE)
 @each_pool
 def lustre_client(deployment: Deployment, pool: Pool) -> Problems:
     """Google publishes Lustre's client for only some operating systems on each architecture."""
-    facts = catalog.table("storage")["lustre"]
-    image, system = images.pool_image(deployment, pool), images.pool_system(pool)
-    if not (lustre_volumes(deployment.storage) and image and system):
+    client = next((volume.facts.client for volume in _volumes(deployment)), None)
+    if not (client and pool.image and (system := pool.system)):
         return
-    listed = facts["client_systems"][pool.machine.arch]
-    if system not in listed and image.project != facts["client_built_in"]:
+    listed = client.systems[pool.machine.arch]
+    if system not in listed and pool.image.project != client.built_in:
         message = (
             f"no Lustre client is known for {system} on {pool.machine.arch}, "
             f"so the VMs of pool `{pool.name}` may not finish booting"
         )
-        usable = [word for word in images.systems(pool.machine) if word in listed]
+        usable = [word for word in systems(pool.machine) if word in listed]
         fix = f"use `image: {usable[0]}`" if usable else "use Filestore or a bucket"
-        yield Problem(pool.at("image" if pool.spec.image else "machine"), message, fix)
+        yield Problem(pool.at_image, message, fix)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bpgen import catalog
-from bpgen.blueprint.fields import SLURM, WITH_NETWORK
 from bpgen.blueprint.root import region_of
-from bpgen.catalog.series import lssd_types
-from bpgen.deployment import Deployment, Pool, compute
+from bpgen.catalog.orchestrators import SLURM, WITH_NETWORK
+from bpgen.catalog.series import all_series, shapes
+from bpgen.deployment import Deployment, Pool
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import closest, join_and, join_or, quoted
@@ -39,10 +39,10 @@ def unknown_machine_at(path: KeyPath, name: str) -> Problems:
 
 def _hint(name: str) -> str:
     known = catalog.machines()
-    spelt = name.replace(" ", "-")
-    family = [m.name for m in known.values() if spelt in (m.family, m.accelerator)]
-    family = family or [m.name for m in known.values() if f"-{spelt}-" in f"{m.accelerator}-"]
-    # The sizes that Google's pages lack are seldom what is meant.
+    hyphenated = name.replace(" ", "-")
+    family = [m.name for m in known.values() if hyphenated in (m.family, m.accelerator)]
+    family = family or [m.name for m in known.values() if f"-{hyphenated}-" in f"{m.accelerator}-"]
+    # Prefer the sizes that Google documents.
     family = [each for each in family if not known[each].unknown] or family
     meant = family or [m for m in [closest(name, known)] if m]
     return (
@@ -51,17 +51,16 @@ def _hint(name: str) -> str:
 
 
 def cpu_hint(name: str) -> str | None:
-    """For what is named like a CPU machine, which a GPU machine would be no help with."""
-    known, series = catalog.table("series"), name.partition("-")[0]
-    ordinary = known["x86_64"] + known["arm64"]
+    """A hint for a name that looks like a CPU machine's, where suggesting a GPU would not help."""
+    ordinary, series = all_series(), name.partition("-")[0]
     if series in ordinary and "-" in name:
         if name.endswith("-metal"):
             return "bpgen runs no bare-metal CPU machines; use a type without `-metal`"
-        if name.endswith("lssd") and (meant := closest(name, lssd_types(known, series), 0)):
+        if name.endswith("lssd") and (meant := closest(name, ordinary[series].lssd_types, 0)):
             return f"did you mean `{meant}`?"
-        return f"write {series}-SHAPE-VCPUS, where SHAPE is {join_or(known['shapes'])}"
+        return f"write {series}-SHAPE-VCPUS, where SHAPE is {join_or(shapes())}"
     catalogued = any(each.startswith(f"{series}-") for each in catalog.machines())
-    if not catalogued and re.match(rf"[a-z]\d[a-z]?-({'|'.join(known['shapes'])})-\d+\b", name):
+    if not catalogued and re.match(rf"[a-z]\d[a-z]?-({'|'.join(shapes())})-\d+\b", name):
         return (
             f"of the ordinary CPU series, bpgen runs {join_and(map(str.upper, sorted(ordinary)))}"
         )
@@ -94,7 +93,7 @@ def region_as_zone(deployment: Deployment) -> Problems:
 
 @rule("zone-not-listed", warns=True)
 def zone_not_listed(deployment: Deployment) -> Problems:
-    """The catalog does not list this machine in this zone. Zone lists go stale."""
+    """The catalog does not list this machine in this zone. Its lists may be out of date."""
     for path, zone, pools in _zones(deployment):
         for pool in pools:
             listed = pool.machine.zones_for(pool.capacity.type)
@@ -111,9 +110,10 @@ def ai_zone(deployment: Deployment) -> Problems:
         parent = re.sub(r"-ai\d+(?=[a-z]$)", "-", zone)
         misplaced = [f"pool `{pool.name}`" for pool in pools if pool.machine.kind == "cpu"]
         if path == ("zone",):
-            misplaced += ["Slurm's controller and login nodes"] * (deployment.orchestrator in SLURM)
-            new = (v for v in deployment.storage if v.type == "filestore" and not v.existing)
-            misplaced += [f"Filestore `{volume.name}`" for volume in new]
+            if deployment.orchestrator in SLURM:
+                misplaced.append("Slurm's controller and login nodes")
+            unlisted = (v for v in deployment.new_file_systems if not v.facts.in_ai_zones)
+            misplaced += [f"{volume.facts.title} `{volume.name}`" for volume in unlisted]
         if parent != zone and misplaced:
             message = f"{zone} is an AI zone, which may refuse {join_and(misplaced)}"
             fix = (
@@ -126,7 +126,7 @@ def ai_zone(deployment: Deployment) -> Problems:
 @rule("zone-in-other-region")
 @each_pool
 def zone_in_other_region(deployment: Deployment, pool: Pool) -> Problems:
-    """A cluster and its subnets live in one region."""
+    """A cluster and its subnets are all in one region."""
     if region_of(pool.zone) != deployment.region:
         message = f"{pool.zone} is outside {deployment.region}, the blueprint's region"
         fix = f"use a zone of {deployment.region}, or give this pool a blueprint of its own"
@@ -137,7 +137,7 @@ def zone_in_other_region(deployment: Deployment, pool: Pool) -> Problems:
 @each_pool
 def boot_disk_type(_: Deployment, pool: Pool) -> Problems:
     """Newer machines boot only from Hyperdisk, and older ones cannot."""
-    takes = compute.boot_disks(pool.machine)
+    takes = pool.machine.bootable_disks
     if takes and pool.boot_disk_type and pool.boot_disk_type not in takes:
         message = f"{pool.machine.name} cannot boot from {pool.boot_disk_type}"
         yield Problem(pool.at("boot_disk", "type"), message, f"use {join_or(takes)}")

@@ -2,7 +2,7 @@
 
 from ipaddress import IPv4Network
 
-from bpgen.blueprint.fields import KUBERNETES, WITH_NETWORK
+from bpgen.catalog.orchestrators import KUBERNETES, WITH_NETWORK
 from bpgen.deployment import Deployment
 from bpgen.deployment.addresses import DEFAULT_CIDR, try_plan
 from bpgen.rules.registry import Problem, Problems, rule
@@ -18,9 +18,9 @@ _PRIVATE = tuple(
 
 @rule("network-too-small", only=WITH_NETWORK)
 def network_too_small(deployment: Deployment) -> Problems:
-    """Every subnet, and the Pod range, holds all pools at their largest."""
+    """Every subnet, and the Pod range, must have room for all pools at their largest."""
     blueprint, spec = deployment.blueprint, deployment.blueprint.network
-    nodes = sum(pool.max_nodes for pool in deployment.pools)
+    nodes = deployment.max_nodes
     holds = deployment.network.addresses.max_nodes if deployment.network else 0
     if deployment.network and holds >= nodes:
         return
@@ -35,8 +35,10 @@ def network_too_small(deployment: Deployment) -> Problems:
     if not enough and try_plan(blueprint, DEFAULT_CIDR, wanted):
         enough = DEFAULT_CIDR
     fixes = [f"use a /{enough.prefixlen} ({enough})" if enough else "ask for fewer nodes"]
-    fixes += ["avoid less"] * bool(spec.avoid)
-    fixes += ["lower `gke.max_pods_per_node`"] * (deployment.orchestrator == "gke")
+    if spec.avoid:
+        fixes.insert(0, "set `network.cidr` to a range outside `network.avoid`")
+    if deployment.traits.nodes == "node-pools":
+        fixes.append("lower `gke.max_pods_per_node`")
     message = f"{cidr} has no room for {count(wanted, 'node')}, once reserved ranges are left out"
     yield Problem(("network",), message, join_or(fixes))
 
@@ -47,7 +49,7 @@ def _is_private(cidr: IPv4Network) -> bool:
 
 @rule("network-not-private", waivable=True, only=WITH_NETWORK)
 def network_not_private(deployment: Deployment) -> Problems:
-    """Public addresses used inside a VPC hide their real owners from the nodes."""
+    """If a VPC uses public addresses, its nodes cannot reach the real hosts at those addresses."""
     cidr = deployment.blueprint.network.cidr
     if cidr and not _is_private(cidr):
         yield Problem(
@@ -66,7 +68,7 @@ def existing_network_ranges(deployment: Deployment) -> Problems:
 
 @rule("network-plans-nothing", warns=True, only=WITH_NETWORK)
 def network_plans_nothing(deployment: Deployment) -> Problems:
-    """On an existing VPC, `cidr` and `avoid` place only the rails that bpgen builds."""
+    """On an existing VPC, `cidr` and `avoid` affect only the rails that bpgen builds."""
     spec = deployment.blueprint.network
     if spec.existing and deployment.network and not deployment.network.fabric_vpcs:
         for key in ("cidr", "avoid"):

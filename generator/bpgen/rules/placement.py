@@ -1,7 +1,7 @@
-"""How close together nodes can be asked to sit."""
+"""How close together a pool's nodes can be placed."""
 
-from bpgen.blueprint.fields import WITH_OWN_NODES
 from bpgen.blueprint.pools import NamedPolicy
+from bpgen.catalog.orchestrators import WITH_OWN_NODES
 from bpgen.deployment import Deployment, Pool, placement
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import join_or
@@ -10,14 +10,16 @@ from bpgen.wording import join_or
 @rule("placement-not-offered", only=WITH_OWN_NODES)
 @each_pool
 def placement_not_offered(_: Deployment, pool: Pool) -> Problems:
-    """Racks and slices have their placement fixed, and other machines offer only some."""
+    """Racks and slices have a fixed placement, and other machines offer only some placements."""
     machine, wanted = pool.machine, pool.placement
     if machine.rack_nodes:
         offered = ["sub-block", "{policy: NAME}"]
     elif machine.kind == "tpu":
         offered = ["compact" if pool.multi_host else "none"]
+    elif machine.placements:
+        offered = ["none", *machine.placements, "{policy: NAME}"]
     else:
-        offered = ["none", *machine.placements, *["{policy: NAME}"] * bool(machine.placements)]
+        offered = ["none"]
     word = "{policy: NAME}" if isinstance(wanted, NamedPolicy) else wanted
     if word not in offered:
         message = f"this {machine.title} pool cannot have `placement: {word}`"
@@ -29,7 +31,7 @@ def placement_not_offered(_: Deployment, pool: Pool) -> Problems:
 def placement_not_listed(deployment: Deployment, pool: Pool) -> Problems:
     """Google lists the series that take compact placement, and fewer of them on GKE."""
     if pool.placement == "compact" and placement.compact_is_unlisted(deployment, pool):
-        where = "GKE" if deployment.orchestrator == "gke" else "Compute Engine"
+        where = "GKE" if deployment.traits.nodes == "node-pools" else "Compute Engine"
         message = f"{where} does not list compact placement for {pool.machine.title}"
         fix = "remove `placement`, or use a series such as C4, C4D or N2"
         yield Problem(pool.at("placement"), message, fix)
@@ -40,14 +42,14 @@ def placement_not_listed(deployment: Deployment, pool: Pool) -> Problems:
 def placement_needs_workload_policy(_: Deployment, pool: Pool) -> Problems:
     """Only a workload policy can name a block or sub-block, and on-demand machines take none."""
     if placement.needs_other_capacity(pool, str(pool.placement)):
-        message = f"on-demand {pool.machine.title} VMs cannot be held to one {pool.placement}"
+        message = f"on-demand {pool.machine.title} VMs cannot be kept within one {pool.placement}"
         yield Problem(pool.at("placement"), message, "use `compact`, or another kind of capacity")
 
 
 @rule("placement-conflict", waivable=True, only=WITH_OWN_NODES)
 @each_pool
 def placement_conflict(_: Deployment, pool: Pool) -> Problems:
-    """Ordinary reservations bring their own placement, and most flex-start pools take none."""
+    """Ordinary reservations have their own placement, and most flex-start pools take none."""
     capacity, path = pool.capacity, pool.at("placement")
     if pool.placement == "none" or pool.accelerator_topology or not pool.spec.placement:
         return
@@ -63,20 +65,20 @@ def placement_conflict(_: Deployment, pool: Pool) -> Problems:
                 path, message, "name its policy with `{policy: NAME}`, or remove `placement`"
             )
         elif cause == "block":
-            message = f"the pool already sits in block `{reservation.block}`"
+            message = f"the pool is already in block `{reservation.block}`"
             yield Problem(path, message, "remove `placement` or `block`")
 
 
 @rule("placement-too-large", waivable=True, only=WITH_OWN_NODES)
 @each_pool
 def placement_too_large(deployment: Deployment, pool: Pool) -> Problems:
-    """A block, a sub-block and a compact policy each hold only so many nodes."""
-    limit = pool.machine.placements.get(str(pool.placement))
+    """A block, a sub-block and a compact policy each have a limit on their nodes."""
+    limit = next((n for word, n in pool.machine.placements.items() if word == pool.placement), 0)
     if limit and pool.max_nodes > limit:
         limits = placement.placement_choices(deployment, pool)
-        roomier = [word for word, most in limits.items() if most >= pool.max_nodes]
+        larger = [word for word, most in limits.items() if most >= pool.max_nodes]
         message = (
             f"`{pool.placement}` holds {limit:,} {pool.machine.title} nodes, not {pool.max_nodes:,}"
         )
-        fix = f"use `placement` {join_or([*roomier, 'none'])}, or split the pool"
+        fix = f"use `placement` {join_or([*larger, 'none'])}, or split the pool"
         yield Problem(pool.at("placement"), message, fix)

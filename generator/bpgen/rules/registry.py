@@ -61,7 +61,7 @@ def rule(
 
 
 def timed_warning(code: str) -> Callable[[TimedCheck], TimedCheck]:
-    """Registers a check that is told the time. It only warns, so the date never stops a render."""
+    """Registers a check that gets the current time. It only warns, so no date stops a render."""
 
     def register(function: TimedCheck) -> TimedCheck:
         def when_known(deployment: Deployment, now: datetime | None) -> Iterable[Problem]:
@@ -104,26 +104,23 @@ def is_orchestrator_specific(code: str) -> bool:
 
 
 def check(deployment: Deployment, now: datetime | None = None) -> Iterator[Finding]:
-    if (nodes := sum(pool.max_nodes for pool in deployment.pools)) > MAX_NODES:
-        message = f"the pools come to {nodes:,} nodes, and bpgen stops at {MAX_NODES:,}"
+    if deployment.max_nodes > MAX_NODES:
+        message = f"the pools have {deployment.max_nodes:,} nodes, and the limit is {MAX_NODES:,}"
         yield Finding("too-large", ("pools",), message, "split the deployment")
         return
     waived = deployment.blueprint.waive
     for each in all_rules().values():
         applies = not each.only or deployment.orchestrator in each.only
-        if applies and not (each.waivable and each.code in waived):
-            for path, message, fix in each.check(deployment, now):
-                hint = (
-                    f" (or waive `{each.code}`)"
-                    if each.waivable and each.severity == "error"
-                    else ""
-                )
-                yield Finding(each.code, path, message, fix + hint, each.severity)
+        if not applies or (each.waivable and each.code in waived):
+            continue
+        hint = f" (or waive `{each.code}`)" if each.waivable and each.severity == "error" else ""
+        for path, message, fix in each.check(deployment, now):
+            yield Finding(each.code, path, message, fix + hint, each.severity)
 
 
 @rule("bad-waiver")
 def bad_waiver(deployment: Deployment) -> Problems:
-    """Only warnings, and rules on facts that go stale, can be waived."""
+    """Only warnings, and errors whose facts may go out of date, can be waived."""
     rules = all_rules()
     for code in deployment.blueprint.waive:
         if code not in rules:
@@ -133,5 +130,7 @@ def bad_waiver(deployment: Deployment) -> Problems:
                 ("waive", code), f"no rule that can be waived is called {quoted(code)}", fix
             )
         elif not rules[code].waivable:
-            message = f"`{code}` cannot be waived: it does not rest on facts that go stale"
+            message = (
+                f"`{code}` cannot be waived, because it does not depend on facts that may change"
+            )
             yield Problem(("waive", code), message, "remove the waiver and fix the cause")

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import get_args
 
-from bpgen.blueprint.fields import KUBERNETES, ONLY, Orchestrator, Section
+from bpgen.blueprint.fields import ONLY, Section
+from bpgen.catalog.orchestrators import ALL, KUBERNETES
 from bpgen.deployment import Deployment, Pool
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
@@ -13,16 +13,16 @@ from bpgen.wording import join_or, quoted
 _CLOUD_LABEL = "up to 63 lower-case letters, digits, _ and -"
 _NODE_VALUE = r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _NODE_KEY = rf"([a-z0-9]([-a-z0-9.]{{0,251}}[a-z0-9])?/)?{_NODE_VALUE}"
-_KEPT_PREFIXES = r"(.+\.)?(kubernetes\.io|k8s\.io|bpgen\.dev)/.*"
+_RESERVED_PREFIXES = r"(.+\.)?(kubernetes\.io|k8s\.io|bpgen\.dev)/.*"
 
 
-@rule("setting-ignored", only=get_args(Orchestrator))
+@rule("setting-ignored", only=ALL)
 def setting_ignored(deployment: Deployment) -> Problems:
-    """A key that the chosen orchestrator has no use for is refused, never dropped."""
+    """A key that the chosen orchestrator does not use is refused, not silently dropped."""
     orchestrator = deployment.orchestrator
-    for path, takers in _unused(deployment.blueprint, orchestrator, ()):
+    for path, supported in _unused(deployment.blueprint, orchestrator, ()):
         message = f"`{path[-1]}` would be ignored under {orchestrator}"
-        yield Problem(path, message, f"remove it; it applies to {join_or(takers)}")
+        yield Problem(path, message, f"remove it; it applies to {join_or(supported)}")
 
 
 def _unused(value: object, orchestrator: str, path: KeyPath) -> Iterator[tuple[KeyPath, list[str]]]:
@@ -33,11 +33,11 @@ def _unused(value: object, orchestrator: str, path: KeyPath) -> Iterator[tuple[K
         fields = type(value).model_fields
         for key in sorted(value.model_fields_set):
             extra, entry = fields[key].json_schema_extra, getattr(value, key)
-            takers = extra.get(ONLY) if isinstance(extra, dict) else None
-            if not isinstance(takers, list) or orchestrator in takers:
+            supported = extra.get(ONLY) if isinstance(extra, dict) else None
+            if not isinstance(supported, list) or orchestrator in supported:
                 yield from _unused(entry, orchestrator, (*path, key))
             elif entry not in ([], {}) and getattr(entry, "model_fields_set", True):
-                yield (*path, key), [str(taker) for taker in takers]
+                yield (*path, key), [str(name) for name in supported]
 
 
 @rule("cloud-label")
@@ -71,12 +71,12 @@ def _fits_cloud_label(text: str) -> bool:
 @rule("node-label", only=KUBERNETES)
 @each_pool
 def node_label(_: Deployment, pool: Pool) -> Problems:
-    """Node labels and taints follow Kubernetes' syntax and stay out of its own prefixes."""
+    """Node labels and taints follow Kubernetes' syntax and avoid its reserved prefixes."""
     pairs = [(pool.at("labels", key), key, value) for key, value in pool.spec.labels.items()]
     pairs += [(pool.at("taints", i), t.key, t.value) for i, t in enumerate(pool.spec.taints)]
     for path, key, value in pairs:
         if not re.fullmatch(_NODE_KEY, key) or not re.fullmatch(f"({_NODE_VALUE})?", value):
             fix = "use up to 63 letters, digits, -, _ and .; a key may start with a domain and /"
             yield Problem(path, f"Kubernetes does not take {quoted(f'{key}={value}')}", fix)
-        elif re.fullmatch(_KEPT_PREFIXES, key):
+        elif re.fullmatch(_RESERVED_PREFIXES, key):
             yield Problem(path, f"{quoted(key)} has a reserved prefix", "use a domain of your own")

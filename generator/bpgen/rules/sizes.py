@@ -7,7 +7,7 @@ from bpgen.rules.registry import Problem, Problems, each_pool, rule
 from bpgen.wording import count, join_and, join_or, quoted
 
 
-def around(value: int, step: int) -> list[int]:
+def nearest_multiples(value: int, step: int) -> list[int]:
     """The positive multiples of `step` on either side of `value`."""
     below = value // step * step
     return [n for n in (below, below + step) if n > 0]
@@ -43,14 +43,14 @@ def whole_machines(_: Deployment, pool: Pool) -> Problems:
     elif wanted and wanted % machine.accelerators:
         each = count(machine.accelerators, machine.accelerator_noun)
         message = f"{wanted} is not a whole number of {machine.name} machines, which have {each}"
-        fix = f"use {join_or(around(wanted, machine.accelerators * pool.slice_hosts))}"
+        fix = f"use {join_or(nearest_multiples(wanted, machine.accelerators * pool.slice_hosts))}"
         yield Problem(pool.at("accelerators"), message, fix)
 
 
 @rule("whole-racks")
 @each_pool
 def whole_racks(_: Deployment, pool: Pool) -> Problems:
-    """Above one rack, NVL72 machines are taken in whole racks."""
+    """An NVL72 pool that is larger than one rack must be a whole number of racks."""
     rack = pool.machine.rack_nodes
     if rack and pool.max_nodes > rack and pool.max_nodes % rack:
         unit = pool.machine.accelerators if pool.spec.accelerators else 1
@@ -58,14 +58,16 @@ def whole_racks(_: Deployment, pool: Pool) -> Problems:
             f"{pool.max_nodes} nodes are not whole racks; {pool.machine.title} has {rack} in each"
         )
         yield Problem(
-            pool.at_size, message, f"use {join_or(n * unit for n in around(pool.max_nodes, rack))}"
+            pool.at_size,
+            message,
+            f"use {join_or(n * unit for n in nearest_multiples(pool.max_nodes, rack))}",
         )
 
 
 @rule("no-cross-rack-network", warns=True)
 @each_pool
 def no_cross_rack_network(_: Deployment, pool: Pool) -> Problems:
-    """Where no network between racks is published, a job cannot span them."""
+    """Google has published no network between these racks, so a job cannot span them."""
     if not pool.machine.cross_rack and len(pool.groups) > 1:
         message = f"these {len(pool.groups)} {pool.machine.title} racks have no RDMA between them"
         yield Problem(pool.at_size, message, f"keep each job to {pool.machine.rack_nodes} nodes")
@@ -83,8 +85,7 @@ def tpu_topology(_: Deployment, pool: Pool) -> Problems:
         fix = f"add `topology`, such as {join_or(machine.topologies[:4])}"
         yield Problem(pool.at(), f"TPU pool `{pool.name}` has no topology", fix)
     elif shape and shape != pool.topology:
-        family = (m for m in catalog.machines().values() if m.family == machine.family)
-        siblings = [m.name for m in family if shape in m.topologies]
+        siblings = [m.name for m in catalog.sizes_of(machine.family) if shape in m.topologies]
         nearest = f"the nearest shapes are {join_and(tpu.nearest_shapes(machine, shape))}"
         if siblings:
             message = f"{shape} is a shape of {join_and(siblings)}, not of {machine.name}"
@@ -104,7 +105,7 @@ def whole_slices(_: Deployment, pool: Pool) -> Problems:
             shape = (
                 f"{pool.topology} is {tpu.chips(pool.topology)} chips on {pool.slice_hosts} hosts"
             )
-            fix = f"use `slices`, or {join_or(around(nodes, pool.slice_hosts))} nodes"
+            fix = f"use `slices`, or {join_or(nearest_multiples(nodes, pool.slice_hosts))} nodes"
             yield Problem(path, f"{pool.machine.title} {shape}, so {nodes} nodes do not fit", fix)
             return
 

@@ -3,9 +3,9 @@
 import re
 
 from bpgen import catalog
-from bpgen.blueprint.fields import SLURM
-from bpgen.deployment import Deployment, Pool, slurm
-from bpgen.deployment.images import Image, pool_image
+from bpgen.catalog.orchestrators import SLURM
+from bpgen.deployment import Deployment, Pool
+from bpgen.deployment.images import Image
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.machines import unknown_machine_at
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
@@ -26,8 +26,8 @@ def slurm_default_partition(deployment: Deployment) -> Problems:
 def slurm_partition_name(_: Deployment, pool: Pool) -> Problems:
     """Slurm reads a partition called `default` as settings for all the others."""
     if pool.name == "default":
-        message = "a pool is a partition, and Slurm keeps the name `default` for itself"
-        yield Problem(pool.at(), message, "rename the pool, such as to `main`")
+        message = "a pool is a partition, and Slurm reserves the name `default`"
+        yield Problem(pool.at(), message, "rename the pool, for example to `main`")
 
 
 @rule("slurm-host-machine", only=SLURM)
@@ -46,13 +46,14 @@ def slurm_host_machine(deployment: Deployment) -> Problems:
 
 @rule("slurm-version", waivable=True, only=["slurm"])
 def slurm_version(deployment: Deployment) -> Problems:
-    """No node's Slurm may be newer than the controller's, going by the names of their images."""
-    newest = _release(slurm.controller(deployment).image)
+    """No node's Slurm may be newer than the controller's, judging by the names of their images."""
+    controller, login = deployment.slurm.hosts
+    newest = _release(controller.image)
     images: dict[KeyPath, Image | None] = {
-        pool.at("image"): pool_image(deployment, pool) for pool in deployment.pools
+        pool.at("image"): pool.image for pool in deployment.pools
     }
-    if deployment.blueprint.slurm.login.image:
-        images["slurm", "login", "image"] = slurm.login(deployment).image
+    if login.image_is_stated:
+        images["slurm", "login", "image"] = login.image
     for path, image in images.items():
         release = _release(image)
         if newest and release and release > newest:

@@ -1,4 +1,4 @@
-"""What a Vertex AI endpoint, and a training job, each have no place for."""
+"""What Vertex AI's endpoints and training jobs do not support."""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from bpgen import catalog
 from bpgen.blueprint import Orchestrator
 from bpgen.deployment import Deployment, Pool
-from bpgen.deployment.compute import boot_disks
-from bpgen.deployment.vertex import replica_nodes, serves
 from bpgen.diagnostics import KeyPath
 from bpgen.rules.registry import Problem, Problems, each_pool, rule
-from bpgen.rules.sizes import around
+from bpgen.rules.sizes import nearest_multiples
 from bpgen.wording import count, join_or, quoted
 
 _ONLY: tuple[Orchestrator, ...] = ("vertex",)
@@ -18,7 +16,7 @@ _PART = r"[A-Za-z0-9][-A-Za-z0-9_.]{0,127}"
 _MODEL = rf"publishers/{_PART}/models/{_PART}@{_PART}|{_PART}/{_PART}(@{_PART})?"
 
 
-# Not in the schema, which would drop a mistyped model and have the rest judged as training.
+# Not in the schema: that would drop a mistyped model, and the rest would be checked as training.
 @rule("vertex-model", only=_ONLY)
 def vertex_model(deployment: Deployment) -> Problems:
     """A model is named with its publisher, and in Model Garden also with its version."""
@@ -32,18 +30,18 @@ def vertex_model(deployment: Deployment) -> Problems:
 def vertex_eula(deployment: Deployment) -> Problems:
     """Only you can accept a model's licence."""
     spec, path = deployment.blueprint.vertex, ("vertex", "accept_eula")
-    if serves(deployment) and not spec.accept_eula:
-        message = f"serving {quoted(spec.model)} needs your acceptance of its licence"
+    if deployment.vertex.serves and not spec.accept_eula:
+        message = f"serving {quoted(spec.model)} requires you to accept its licence"
         yield Problem(path, message, "read its model card, then set `accept_eula: true`")
-    elif spec.states("accept_eula") and not serves(deployment):
-        message = "there is no model whose licence to accept"
+    elif spec.states("accept_eula") and not deployment.vertex.serves:
+        message = "there is no model, so there is no licence to accept"
         yield Problem(path, message, "add `model` to serve one, or remove this to train")
 
 
 @rule("vertex-training-setting", only=_ONLY)
 def vertex_training_setting(deployment: Deployment) -> Problems:
     """An endpoint runs Google's serving container on disks of Google's choosing."""
-    if serves(deployment):
+    if deployment.vertex.serves:
         for path in _training_keys(deployment):
             message = f"`{path[-1]}` would be ignored by an endpoint"
             yield Problem(path, message, "remove it, or remove `vertex.model` to train")
@@ -64,7 +62,7 @@ def _training_keys(deployment: Deployment) -> Iterator[KeyPath]:
 @rule("vertex-labels", waivable=True, only=_ONLY)
 def vertex_labels(deployment: Deployment) -> Problems:
     """The provider's Model Garden resource takes no labels."""
-    if serves(deployment) and deployment.blueprint.labels:
+    if deployment.vertex.serves and deployment.blueprint.labels:
         yield Problem(("labels",), "Terraform cannot label an endpoint", "remove `labels`")
 
 
@@ -72,9 +70,9 @@ def vertex_labels(deployment: Deployment) -> Problems:
 @each_pool
 def vertex_replicas(deployment: Deployment, pool: Pool) -> Problems:
     """An endpoint always runs a replica. A training job has one size, and at most one TPU slice."""
-    if serves(deployment):
+    if deployment.vertex.serves:
         if pool.spec.min_nodes == 0:
-            fix = f"use {replica_nodes(deployment, pool)} or more"
+            fix = f"use {deployment.vertex.replicas[pool.name].nodes_each} or more"
             yield Problem(pool.at("min_nodes"), "an endpoint cannot scale to zero", fix)
     elif pool.autoscaled:
         yield Problem(pool.at("max_nodes"), "a training job does not autoscale", "use `nodes`")
@@ -87,16 +85,18 @@ def vertex_replicas(deployment: Deployment, pool: Pool) -> Problems:
 @rule("vertex-replica-nodes", only=_ONLY)
 def vertex_replica_nodes(deployment: Deployment) -> Problems:
     """A served model may span GPU nodes, and a pool then holds whole copies of it."""
-    pools = [p for p in deployment.pools if p.machine.kind == "gpu" and serves(deployment)]
+    pools = [p for p in deployment.pools if p.machine.kind == "gpu" and deployment.vertex.serves]
     if deployment.blueprint.vertex.nodes_per_replica and not pools:
         message = "`nodes_per_replica` would be ignored: no model is served on GPUs"
         yield Problem(("vertex", "nodes_per_replica"), message, "remove it")
     for pool in pools:
-        each = replica_nodes(deployment, pool)
+        each = deployment.vertex.replicas[pool.name].nodes_each
         for path, nodes in ((pool.at_size, pool.max_nodes), (pool.at("min_nodes"), pool.min_nodes)):
             if nodes % each:
-                message = f"a copy of the model takes {each} nodes, so {nodes} will not do"
-                yield Problem(path, message, f"use {join_or(around(nodes, each))} nodes")
+                message = (
+                    f"a copy of the model takes {each} nodes, and {nodes} is not a multiple of that"
+                )
+                yield Problem(path, message, f"use {join_or(nearest_multiples(nodes, each))} nodes")
                 break
 
 
@@ -105,7 +105,7 @@ def vertex_replica_nodes(deployment: Deployment) -> Problems:
 def vertex_rack(deployment: Deployment, pool: Pool) -> Problems:
     """An endpoint on NVL72 machines keeps at least a rack of replicas."""
     rack = pool.machine.rack_nodes
-    if serves(deployment) and rack and pool.max_nodes and pool.min_nodes < rack:
+    if deployment.vertex.serves and rack and pool.max_nodes and pool.min_nodes < rack:
         message = f"an endpoint on {pool.machine.title} runs at least {rack} nodes"
         path = pool.at("min_nodes") if pool.autoscaled else pool.at_size
         yield Problem(path, message, f"ask for {rack} nodes or more")
@@ -115,12 +115,12 @@ def vertex_rack(deployment: Deployment, pool: Pool) -> Problems:
 @each_pool
 def vertex_boot_disk(deployment: Deployment, pool: Pool) -> Problems:
     """Training jobs boot from 100 to 64,000 GB of pd-ssd, pd-standard or hyperdisk-balanced."""
-    if serves(deployment):
+    if deployment.vertex.serves:
         return
-    facts, disk = catalog.table("managed")["vertex"], pool.spec.boot_disk
-    least, most = facts["boot_disk_gb"]
-    if disk.type and disk.type not in facts["boot_disks"]:
-        takes = [k for k in facts["boot_disks"] if k in (boot_disks(pool.machine) or [k])]
+    facts, disk = catalog.managed(), pool.spec.boot_disk
+    least, most = facts.vertex_boot_disk_gb
+    if disk.type and disk.type not in facts.vertex_boot_disks:
+        takes = [k for k in facts.vertex_boot_disks if k in (pool.machine.bootable_disks or [k])]
         message = f"a training job cannot boot from {disk.type}"
         yield Problem(pool.at("boot_disk", "type"), message, f"use {join_or(takes)}")
     if disk.size_gb and not least <= disk.size_gb <= most:
@@ -130,9 +130,9 @@ def vertex_boot_disk(deployment: Deployment, pool: Pool) -> Problems:
 
 @rule("vertex-storage", only=_ONLY)
 def vertex_storage(deployment: Deployment) -> Problems:
-    """Training jobs run outside your VPC, so they reach buckets and no file system."""
+    """Training jobs run outside your VPC, so they can use buckets but not file systems."""
     for volume in deployment.storage:
-        if volume.type != "bucket" and not serves(deployment):
-            message = f"a training job is on no VPC, so it cannot mount {volume.type}"
+        if volume.facts.file_system and not deployment.vertex.serves:
+            message = f"a training job runs outside your VPC, so it cannot mount {volume.type}"
             fix = "use a bucket, or another orchestrator"
             yield Problem(("storage", volume.name, "type"), message, fix)

@@ -1,11 +1,9 @@
-"""Advice on what a blueprint states, given the workload that it describes."""
+"""Warnings where a blueprint's own choices do not suit its workload."""
 
 from collections.abc import Callable
 
 from bpgen.blueprint.workload import Workload
 from bpgen.deployment import Deployment, Pool
-from bpgen.deployment.capacity import CALENDAR_LONGEST
-from bpgen.deployment.vertex import serves
 from bpgen.deployment.workload import (
     MAIN_POOL,
     memory_formula,
@@ -31,7 +29,7 @@ def _workload_pool(function: Callable[[Workload, Pool], Problems]) -> Check:
 @rule("model-too-large", warns=True)
 @_workload_pool
 def model_too_large(workload: Workload, pool: Pool) -> Problems:
-    """The pool's accelerator memory holds the model, by the formula that the advisor sizes with."""
+    """The model should fit in the pool's accelerator memory, by the advisor's formula."""
     machine, needed = pool.machine, memory_needed_gb(workload)
     each = machine.node_accelerator_memory_gb
     held = each * pool.max_nodes
@@ -70,7 +68,7 @@ def spot_not_interruptible(workload: Workload, pool: Pool) -> Problems:
 def run_outlasts_capacity(workload: Workload, pool: Pool) -> Problems:
     """Flex-start nodes and dated reservations end on time, whatever is running on them."""
     kind, run = pool.capacity.type, workload.duration
-    lasts = pool.capacity.duration or (CALENDAR_LONGEST if kind == "calendar" else None)
+    lasts = pool.capacity.ends_within
     if lasts is None or (run <= lasts if run else workload.interruptible):
         return
     message = (
@@ -85,7 +83,7 @@ def run_outlasts_capacity(workload: Workload, pool: Pool) -> Problems:
 @rule("workload-size-differs", warns=True)
 @_workload_pool
 def workload_size_differs(workload: Workload, pool: Pool) -> Problems:
-    """The pool has the accelerators asked for: no rounding, and no other size that overrides."""
+    """The pool's size was rounded up or overridden, so it differs from the workload's."""
     machine, asked = pool.machine, workload.accelerators
     actual = pool.max_accelerators
     least = pool.min_nodes * machine.accelerators
@@ -100,7 +98,7 @@ def workload_size_differs(workload: Workload, pool: Pool) -> Problems:
 
 @rule("workload-has-no-pool", warns=True)
 def workload_has_no_pool(deployment: Deployment) -> Problems:
-    """Among several pools, the workload fills in and is checked against the one named `main`."""
+    """If there are several pools, the workload applies to the one named `main`."""
     blueprint = deployment.blueprint
     if blueprint.workload and workload_pool_name(blueprint) is None:
         message = f"no pool is named `{MAIN_POOL}`, so the workload applies to none of them"
@@ -114,7 +112,7 @@ def workload_has_no_model(deployment: Deployment) -> Problems:
     workload = deployment.blueprint.workload
     if workload and workload.type == "hpc":
         for key in filter(workload.states, ("model_size", "architecture")):
-            message = f"`{key}` plays no part in an hpc workload"
+            message = f"`{key}` has no effect on an hpc workload"
             yield Problem(("workload", key), message, "remove it, or change `type`")
 
 
@@ -122,8 +120,8 @@ def workload_has_no_model(deployment: Deployment) -> Problems:
 def workload_vertex_mode(deployment: Deployment) -> Problems:
     """Vertex AI serves when `vertex.model` is given and trains otherwise, whatever the workload."""
     workload = deployment.blueprint.workload
-    if workload and (workload.type == "inference") != serves(deployment):
-        built = "an endpoint" if serves(deployment) else "a training job"
+    if workload and (workload.type == "inference") != deployment.vertex.serves:
+        built = "an endpoint" if deployment.vertex.serves else "a training job"
         message = f"the workload is {workload.type}, but this sets up {built}"
-        fix = f"{'remove' if serves(deployment) else 'add'} `vertex.model`, or change `type`"
+        fix = f"{'remove' if deployment.vertex.serves else 'add'} `vertex.model`, or change `type`"
         yield Problem(("workload", "type"), message, fix)

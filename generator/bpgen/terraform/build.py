@@ -16,7 +16,7 @@ from bpgen.terraform.storage import add_storage
 def compose(deployment: Deployment) -> DeploymentFolder:
     """Needs no Node, and writes nothing."""
     folder = compose_terraform(deployment)
-    folder.finish()
+    folder.run_deferred()
     return folder
 
 
@@ -28,16 +28,16 @@ def compose_terraform(deployment: Deployment) -> DeploymentFolder:
 
 
 def check_custom_modules(deployment: Deployment) -> list[Finding]:
-    """Their references are judged here, as only a composed folder knows its outputs."""
+    """Not among the rules, because only the builders know which outputs a deployment has."""
     return add_custom_modules(_without_custom_modules(deployment), deployment)
 
 
 def _without_custom_modules(deployment: Deployment) -> DeploymentFolder:
-    folder = DeploymentFolder(new_root(deployment))
+    folder = DeploymentFolder(new_root(deployment.terraform.state))
     foundation = add_foundation(folder.root, deployment)
     stores = add_storage(folder, deployment, foundation)
     add_reservations(folder, deployment)
-    # Each orchestrator is a package of its own name, with one function: build(context).
+    # Each orchestrator has a package of the same name, with one function: build(context).
     builder = importlib.import_module(f"{__package__}.{deployment.orchestrator.replace('-', '_')}")
     context = BuildContext(deployment, folder, foundation, stores)
     builder.build(context)

@@ -1,6 +1,6 @@
-"""What an orchestrator's builder is handed."""
+"""What an orchestrator's builder receives."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from bpgen.deployment import Deployment
@@ -14,7 +14,7 @@ class BuildContext(NamedTuple):
     deployment: Deployment
     folder: DeploymentFolder
     foundation: Foundation
-    stores: Sequence[Store]
+    stores: Mapping[str, Store]  # by volume
 
     @property
     def root(self) -> Root:

@@ -6,8 +6,8 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from bpgen import hcl
-from bpgen.blueprint.terraform import ModuleSpec
 from bpgen.deployment import Deployment
+from bpgen.deployment.terraform import CustomModule
 from bpgen.diagnostics import Finding, KeyPath
 from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.root import Expr, Module
@@ -24,21 +24,21 @@ _CREDENTIALS = re.compile(r"://[^/]*:[^/]*@|https?://[^/]*@|[?&](sshkey|\w*(toke
 
 def add_custom_modules(folder: DeploymentFolder, deployment: Deployment) -> list[Finding]:
     """Call this last, when every output exists. Returns the problems with the modules' inputs."""
-    specs = dict(sorted(deployment.blueprint.terraform.modules.items()))
-    if not specs:
+    modules = deployment.terraform.modules
+    if not modules:
         return []
-    resolver = _InputResolver(folder, deployment, specs)
-    for name, spec in specs.items():
+    resolver = _InputResolver(folder, deployment, modules)
+    for name, module in modules.items():
         at = ("terraform", "modules", name)
-        resolver.findings += _check_spec(at, spec)
-        source = f"./{SUBFOLDER}/{name}" if spec.is_local else spec.source
-        inputs = {k: resolver.value(v, (*at, "inputs", k)) for k, v in spec.inputs.items()}
-        folder.root.include(Module(_call_name(name), source, inputs, version=spec.version))
-        folder.files |= {f"{SUBFOLDER}/{name}/{path}": data for path, data in spec.files.items()}
-    for name, spec in specs.items():
-        if spec.keep:
+        resolver.findings += _check_module(at, module)
+        source = f"./{SUBFOLDER}/{name}" if module.is_local else module.source
+        inputs = {k: resolver.value(v, (*at, "inputs", k)) for k, v in module.inputs.items()}
+        folder.root.include(Module(_call_name(name), source, inputs, version=module.version))
+        folder.files |= {f"{SUBFOLDER}/{name}/{path}": data for path, data in module.files.items()}
+    for name, module in modules.items():
+        if module.keep:
             folder.keep(folder.root.modules[_call_name(name)])
-    return [*resolver.findings, *_check_cycles(folder, specs)]
+    return [*resolver.findings, *_check_cycles(folder, modules)]
 
 
 def _call_name(name: str) -> str:
@@ -47,10 +47,10 @@ def _call_name(name: str) -> str:
 
 class _InputResolver:
     def __init__(
-        self, folder: DeploymentFolder, deployment: Deployment, specs: Mapping[str, ModuleSpec]
+        self, folder: DeploymentFolder, deployment: Deployment, modules: Mapping[str, CustomModule]
     ) -> None:
         self.findings: list[Finding] = []
-        self.specs = specs
+        self.modules = modules
         attributes = ("name", "project", "region", "zone", "labels")
         self.outputs: dict[str, Any] = {name: getattr(deployment, name) for name in attributes}
         self.outputs |= {name: value for name, (value, _) in folder.root.outputs.items()}
@@ -90,30 +90,30 @@ class _InputResolver:
             value = value[step]
         return value
 
-    def module_output(self, module: str, output: str, at: KeyPath) -> Any:
-        if module not in self.specs:
-            message = f"`terraform.modules` has no `{module}`"
-            return self.report(at, message, _suggest(module, list(self.specs)))
-        declared = _declared("output", self.specs[module])
+    def module_output(self, name: str, output: str, at: KeyPath) -> Any:
+        if name not in self.modules:
+            message = f"`terraform.modules` has no `{name}`"
+            return self.report(at, message, _suggest(name, list(self.modules)))
+        declared = _declared("output", self.modules[name])
         if declared is not None and output not in declared:
-            message = f"the module `{module}` has no output `{output}`"
+            message = f"the module `{name}` has no output `{output}`"
             return self.report(at, message, _suggest(output, declared))
-        return Expr(f"module.{_call_name(module)}.{output}")
+        return Expr(f"module.{_call_name(name)}.{output}")
 
     def report(self, at: KeyPath, message: str, fix: str) -> None:
         self.findings.append(Finding("unknown-output", at, message, fix))
 
 
-def _check_spec(at: KeyPath, spec: ModuleSpec) -> Iterator[Finding]:
-    if spec.version and not _REGISTRY_SOURCE.fullmatch(spec.source):
+def _check_module(at: KeyPath, module: CustomModule) -> Iterator[Finding]:
+    if module.version and not _REGISTRY_SOURCE.fullmatch(module.source):
         fix = "remove it; pin a git source with `?ref=TAG`"
         message = "only a registry module takes a `version`"
         yield Finding("module-source", (*at, "version"), message, fix)
-    if _CREDENTIALS.search(spec.source):
+    if _CREDENTIALS.search(module.source):
         message = "the source contains a credential, which would be written into the deployment"
         yield Finding("module-source", at, message, "remove it, and use a git credential helper")
-    declared = _declared("variable", spec)
-    for key in spec.inputs:
+    declared = _declared("variable", module)
+    for key in module.inputs:
         if key in _META_ARGUMENTS or not re.fullmatch(_NAME, key):
             message = f"{quoted(key)} is not a valid variable name"
             fix = "for meta-arguments, call the module from a .tf file in the deployment folder"
@@ -124,15 +124,17 @@ def _check_spec(at: KeyPath, spec: ModuleSpec) -> Iterator[Finding]:
         yield Finding("module-input", (*at, "inputs", key), message, fix, on_key=True)
 
 
-def _declared(block: str, spec: ModuleSpec) -> list[str] | None:
+def _declared(block: str, module: CustomModule) -> list[str] | None:
     """The names of a module's variables or outputs. None if it is remote or cannot be parsed."""
-    top_level = {path: data for path, data in spec.files.items() if "/" not in path}
+    top_level = {path: data for path, data in module.files.items() if "/" not in path}
     names = hcl.block_names(block, top_level) if top_level else None
     return None if names is None else sorted(names)
 
 
-def _check_cycles(folder: DeploymentFolder, specs: Mapping[str, ModuleSpec]) -> Iterator[Finding]:
-    calls = {_call_name(name): name for name in specs}
+def _check_cycles(
+    folder: DeploymentFolder, modules: Mapping[str, CustomModule]
+) -> Iterator[Finding]:
+    calls = {_call_name(name): name for name in modules}
     needs = {
         name: sorted(calls[other] for other in folder.root.modules[call].needs & calls.keys())
         for call, name in calls.items()

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from bpgen.deployment import Deployment
+from bpgen.deployment.requests import Purchase
 from bpgen.terraform.build import compose
 from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.modules import module_files
@@ -29,7 +30,7 @@ crash*.log
 
 class Rendered(NamedTuple):
     files: Mapping[str, bytes]  # by path in the deployment folder
-    purchases: Mapping[str, str]
+    purchases: Mapping[str, Purchase]  # by reservation
 
 
 class _Draft(NamedTuple):
@@ -69,7 +70,8 @@ def _draft(deployment: Deployment) -> _Draft:
     for subfolder, root in folder.other_roots.items():
         roots[f"{subfolder}/{ROOT_FILE}"] = root
         files |= {f"{subfolder}/{path}": data for path, data in _called_modules(root).items()}
-    return _Draft(Rendered(files, folder.purchases), roots)
+    purchases = {request.reservation.id: request.purchase for request in deployment.requests}
+    return _Draft(Rendered(files, purchases), roots)
 
 
 def _finish(draft: _Draft) -> Rendered:

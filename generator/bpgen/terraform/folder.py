@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from bpgen.terraform.root import Module, Root
+from bpgen.terraform.root import Expr, Module, Root, file
 from bpgen.terraform.templating import fill
 
 Topic = Literal["before", "connect", "test", "health", "teardown"]
@@ -16,39 +16,41 @@ class DeploymentFolder:
     root: Root
     other_roots: dict[str, Root] = field(default_factory=dict)  # by subfolder
     files: dict[str, bytes] = field(default_factory=dict)
-    guide: dict[Topic, list[str]] = field(default_factory=lambda: defaultdict(list))
+    readme_sections: dict[Topic, list[str]] = field(default_factory=lambda: defaultdict(list))
     kept: set[str] = field(default_factory=set)  # modules that teardown leaves
-    purchases: dict[str, str] = field(default_factory=dict)  # requested reservations, in words
-    _for_people: deque[Callable[[], None]] = field(default_factory=deque)
+    _deferred: deque[Callable[[], None]] = field(default_factory=deque)
 
-    def write(self, path: str, text: str) -> None:
+    def write(self, path: str, text: str) -> Expr:
+        """Adds a file, and returns the Terraform expression that reads it."""
         self.files[path] = text.encode()
+        return file(path)
 
     def defer(self, step: Callable[[], None]) -> None:
-        """Puts off making what only people read, which a `diff` never needs."""
-        self._for_people.append(step)
+        """Postpones work on files that Terraform does not read, which `diff` can then skip."""
+        self._deferred.append(step)
 
     def add_readme_section(self, topic: Topic, template: str, /, **values: Any) -> None:
-        """Adds to a section of the folder's README."""
-        self.defer(
-            lambda: self.guide[topic].extend(filter(None, [fill(template, **values).strip()]))
-        )
+        def add() -> None:
+            if text := fill(template, **values).strip():
+                self.readme_sections[topic].append(text)
 
-    def finish(self) -> None:
-        while self._for_people:
-            self._for_people.popleft()()
+        self.defer(add)
+
+    def run_deferred(self) -> None:
+        while self._deferred:
+            self._deferred.popleft()()
 
     def keep(self, module: Module) -> None:
-        """Leaves a module, and all that it needs, standing at teardown."""
+        """Leaves a module, and everything that it depends on, out of the teardown."""
         self.kept.add(module.name)
         for name in module.needs - self.kept:
             self.keep(self.root.modules[name])
 
     @property
     def teardown_targets(self) -> list[str]:
-        """The fewest modules whose destruction takes along all that is not kept.
+        """The fewest modules to pass to `destroy -target` so that all but the kept ones go.
 
-        Only `depends_on` ties a whole module to another; an input ties just the resources using it.
+        Only `depends_on` ties a whole module to another. An input ties just the resources using it.
         """
         going = {name: m for name, m in self.root.modules.items() if name not in self.kept}
         return sorted(n for n, m in going.items() if not any(d.name in going for d in m.depends_on))

@@ -47,6 +47,7 @@ def environment() -> Environment:
     )
     jinja.filters.update(
         markdown=markdown,
+        code=lambda name: f"`{name}`",
         shell=lambda value: shlex.quote(str(value)),
         json=lambda value: json.dumps(value, sort_keys=True),
         duration=units.format_duration,

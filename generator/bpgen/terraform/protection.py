@@ -4,13 +4,13 @@ from bpgen.terraform.context import BuildContext
 
 
 def add_protection(context: BuildContext) -> None:
-    """Guards every module that teardown would take.
+    """Guards every module that a teardown would destroy.
 
-    A provider's own protection acts when its resource's turn comes, by which time a destroy has
-    removed the pools. The guard depends on them all, so any destroy of one includes the guard and
-    fails at once. Removing a pool from the blueprint is an ordinary edit, and still works.
+    A provider's own protection acts only when Terraform reaches that resource, and by then a
+    destroy has removed the pools. The guard depends on every module, so destroying any of them
+    includes the guard, which fails the plan. Removing a pool from the blueprint still works.
     """
-    if context.deployment.blueprint.deletion_protection:
+    if context.deployment.deletion_protection:
         modules = context.root.modules
         guarded = [module for name, module in modules.items() if name not in context.folder.kept]
         context.root.add(

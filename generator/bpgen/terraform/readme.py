@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from bpgen.deployment import Deployment, Pool
-from bpgen.deployment.requirements import requirements
+from bpgen.deployment.usage import quota_table
 from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.templating import fill
 
@@ -12,7 +12,7 @@ def readme(deployment: Deployment, folder: DeploymentFolder) -> str:
     return fill(
         "templates/readme.md.j2",
         deployment=deployment,
-        needs=requirements(deployment),
+        quota=quota_table(deployment.usage),
         folder=folder,
         links={pool.name: _links(deployment, pool) for pool in deployment.pools},
     )

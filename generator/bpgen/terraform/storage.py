@@ -1,42 +1,42 @@
 """Buckets and file systems, which any orchestrator can then mount."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from bpgen.deployment import Deployment, Volume
-from bpgen.deployment.requirements import requirements
 from bpgen.terraform.folder import DeploymentFolder
 from bpgen.terraform.foundation import Foundation
 from bpgen.terraform.root import Expr, Module, Root
 
 
-@dataclass(frozen=True)
-class Store:
-    """A volume, with the ways to refer to it that also wait for it."""
+class Store(NamedTuple):
+    """A volume as Terraform sees it. For a new one, using `id` or `address` waits for it."""
 
     volume: Volume
     id: Expr | str  # a bucket's name, or an instance's path
     address: Expr | str | None
+    module: Module | None = None
 
 
 def add_storage(
     folder: DeploymentFolder, deployment: Deployment, foundation: Foundation
-) -> list[Store]:
+) -> dict[str, Store]:
     if not deployment.storage:
-        return []
-    # Apart from the cluster's APIs: Helm's provider waits on those, so dropping one of them
-    # together with a volume's release would be a cycle.
+        return {}
+    # Separate from the cluster's APIs. Helm's provider depends on those, so removing one of them
+    # together with a volume's release would be a dependency cycle.
     services = folder.root.add(
         "services_storage",
         "project-services",
         depends_on=[foundation.services],
         project=deployment.project,
-        services=requirements(deployment).storage_apis,
+        services=deployment.requirements.storage_apis,
     )
     foundation = replace(foundation, services=services)
-    stores = [_add_volume(folder, deployment, foundation, volume) for volume in deployment.storage]
+    stores = {v.name: _add_volume(folder, deployment, foundation, v) for v in deployment.storage}
     summary = {
-        s.volume.name: {"id": s.id, "address": s.address, "mount": s.volume.mount} for s in stores
+        name: {"id": store.id, "address": store.address, "mount": store.volume.mount}
+        for name, store in stores.items()
     }
     folder.root.output("storage", summary, "Each volume, and where it is mounted.")
     return stores
@@ -47,38 +47,35 @@ def _add_volume(
 ) -> Store:
     if volume.existing:
         return Store(volume, volume.id, volume.address)
-    is_bucket = volume.type == "bucket"
-    where = (
-        {"location": volume.location}
-        if is_bucket
-        else {
+    inputs: dict[str, object] = {
+        "project": volume.project,
+        "name": volume.cloud_name,
+        "labels": deployment.labels,
+        "keep": volume.keep,
+    }
+    if volume.facts.file_system:
+        inputs |= {
             "zone": volume.location,
             "network_id": _peered_network(folder.root, deployment, foundation),
             "size_gib": volume.size_gib,
             "throughput": volume.throughput,
             "share": volume.share,
         }
-    )
-    inputs = {"project": volume.project, "name": volume.cloud_name, "labels": deployment.labels}
-    module = folder.root.include(
-        Module(
-            f"storage_{volume.name}",
-            volume.type,
-            {**inputs, **where, "keep": volume.keep},
-            depends_on=[foundation.services],
-        )
-    )
+    else:
+        inputs["location"] = volume.location
+    module = Module(f"storage_{volume.name}", volume.type, inputs, [foundation.services])
+    folder.root.include(module)
     if volume.keep:
         folder.keep(module)
-    if is_bucket:
-        return Store(volume, module["name"], None)
-    return Store(volume, module["id"], module["address"])
+    if volume.facts.file_system:
+        return Store(volume, module["id"], module["address"], module)
+    return Store(volume, module["name"], None, module)
 
 
 def _peered_network(
     root: Root, deployment: Deployment, foundation: Foundation
 ) -> Expr | str | None:
-    # A VPC has one such connection, so writing it on an existing VPC would cut off its other users.
+    # A VPC has only one such connection, so setting it on an existing VPC would cut off its users.
     if foundation.network is None or deployment.network is None:
         return foundation.network_id
     peering = root.modules.get("private_services") or root.add(
@@ -86,17 +83,8 @@ def _peered_network(
         "private-services",
         depends_on=[foundation.services],
         project=deployment.project,
-        name=deployment.cloud_name("private-services"),
+        name=deployment.network.private_services_range,
         network_id=foundation.network_id,
         cidr=str(deployment.network.addresses.private_services),
     )
     return peering["network_id"]
-
-
-def grant_buckets(root: Root, stores: Sequence[Store], member: Expr | str) -> list[Module]:
-    """Lets the workloads' identity read and write each bucket."""
-    return [
-        root.add(f"access_{store.volume.name}", "bucket-access", bucket=store.id, member=member)
-        for store in stores
-        if store.volume.type == "bucket"
-    ]

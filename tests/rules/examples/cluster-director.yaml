@@ -67,7 +67,7 @@
       p: {machine: a4x-highgpu-4g, nodes: 18, capacity: {type: reservation, name: r}}
     slurm: {login: {machine: n2-standard-8}}
   at: slurm.login.machine
-  says: [beside A4X, c4a]
+  says: [with A4X, c4a]
   fix: [slurm.login.machine=c4a-standard-8]
 - rule: director-login
   fails: |

@@ -13,14 +13,9 @@ from bpgen.cli.live import styled, timeout_option
 from bpgen.diagnostics import BpgenError
 from bpgen.exits import GATE_TRIPPED
 from bpgen.live.google import Google
-from bpgen.live.nodes import SAVE_HINT, Node, live_nodes, saved_nodes
-from bpgen.live.topology import Layout, layouts
+from bpgen.live.nodes import SAVE_HINT, LiveNode, live_nodes, saved_nodes
+from bpgen.live.topology import PoolLayout, layouts
 from bpgen.wording import count
-
-_HIDDEN = {
-    "vertex": "Vertex AI does not show where its machines are",
-    "gke-autopilot": "Autopilot hides its VMs; run `kubectl get nodes -o json | bpgen topology -`",
-}
 
 
 @click.command("topology")
@@ -47,7 +42,7 @@ def command(
         raise click.exceptions.Exit(GATE_TRIPPED)
 
 
-def _nodes(path: Path, options: pipeline.Options, timeout: float) -> list[Node]:
+def _nodes(path: Path, options: pipeline.Options, timeout: float) -> list[LiveNode]:
     piped = str(path) == "-"
     nodes = saved_nodes(sys.stdin.buffer.read() if piped else path.read_bytes())
     if nodes:
@@ -56,18 +51,20 @@ def _nodes(path: Path, options: pipeline.Options, timeout: float) -> list[Node]:
         raise BpgenError(f"found no nodes there; give a blueprint, or {SAVE_HINT}")
 
     deployment = require_deployment(pipeline.check(path, options))
-    if deployment.orchestrator in _HIDDEN:
-        raise BpgenError(_HIDDEN[deployment.orchestrator])
+    if not (traits := deployment.traits).visible_vms:
+        hint = "; run `kubectl get nodes -o json | bpgen topology -`"
+        on_gke = traits.control_plane == "gke"
+        raise BpgenError(f"{traits.title} does not show its VMs{hint if on_gke else ''}")
     if nodes := live_nodes(Google(deployment.project, timeout), deployment):
         return nodes
     raise BpgenError(f"{deployment.project} has no VM of the pools of `{deployment.name}`")
 
 
-def _row(pool: Layout, node: Node) -> dict[str, Any]:
+def _row(pool: PoolLayout, node: LiveNode) -> dict[str, Any]:
     return {**asdict(node), "stray": pool.strays.get(node)}
 
 
-def _print(pool: Layout) -> None:
+def _print(pool: PoolLayout) -> None:
     placed = pool.placed
     blocks = count(len({node.block for node in placed}), "block")
     sub_blocks = count(len({(node.block, node.sub_block) for node in placed}), "sub-block")
@@ -83,4 +80,4 @@ def _print(pool: Layout) -> None:
                 flag = styled(f"  stray: {why}", "red") if why else ""
                 click.echo(f"      {node.name:<{width}}  host {node.host or 'unknown'}{flag}")
     if unplaced := len(pool.nodes) - len(placed):
-        click.echo(f"  {unplaced:,} with no known place: stopped, or not placed densely")
+        click.echo(f"  {unplaced:,} with no known location: stopped, or not placed densely")

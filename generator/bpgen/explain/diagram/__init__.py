@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from bpgen.deployment import Deployment, Pool, gke
+from bpgen.deployment import Deployment, Pool
 from bpgen.explain.diagram.canvas import MARGIN, RIGHT, Canvas
 from bpgen.explain.diagram.fabric import PORTS_HEIGHT, draw_fabric
 from bpgen.explain.diagram.front import draw_services, draw_title, primary_rail
@@ -17,7 +17,7 @@ def diagram(deployment: Deployment) -> str:
     y = draw_services(canvas, deployment, draw_title(canvas, deployment))
     rail, taps = primary_rail(y), []
     left = MARGIN + 32 if deployment.network else MARGIN
-    for pools in _wired_alike(deployment):
+    for pools in _grouped_by_wiring(deployment):
         taps += [y + _GAP + 28 + index * POOL_HEIGHT for index in range(len(pools))]
         y = _draw_card(canvas, deployment, pools, left, y + _GAP)
 
@@ -27,7 +27,7 @@ def diagram(deployment: Deployment) -> str:
         for tap in taps:
             canvas.box(_TRUNK - 21, tap - 11, 46, 22, "primary-tint", "primary", radius=5)
             canvas.text(_TRUNK + 2, tap + 4, "nic0", "primary", 12, "bold", anchor="middle")
-    if any(_always_on(deployment, pool) < pool.max_nodes for pool in deployment.pools):
+    if any(pool.always_on < pool.max_nodes for pool in deployment.pools):
         y += 24
         canvas.box(left, y - 10, 20, 12, None, "muted", radius=3, dashed=True)
         canvas.text(
@@ -37,7 +37,7 @@ def diagram(deployment: Deployment) -> str:
     return canvas.svg(f"{deployment.name}: pools, networks and storage", y + MARGIN)
 
 
-def _wired_alike(deployment: Deployment) -> Iterable[Sequence[Pool]]:
+def _grouped_by_wiring(deployment: Deployment) -> Iterable[Sequence[Pool]]:
     """Pools whose NICs attach to the same subnets share a card. Those with a fabric come first."""
     cards: dict[object, list[Pool]] = {}
     for pool in sorted(deployment.pools, key=lambda pool: pool.machine.fabric is None):
@@ -56,17 +56,9 @@ def _draw_card(
     canvas.box(left, top, RIGHT - left, bottom - top + PORTS_HEIGHT * has_ports, "panel", "edge")
     for index, pool in enumerate(pools):
         y = top + index * POOL_HEIGHT
-        draw_pool(canvas, pool, left + 20, y, _always_on(deployment, pool))
+        draw_pool(canvas, pool, left + 20, y)
         if has_ports or pool is not pools[-1]:
             canvas.path(f"M{left} {y + POOL_HEIGHT}H{RIGHT}", "edge", 1)
     if not has_ports:
         return bottom
     return draw_fabric(canvas, machine, deployment.nics(pools[0])[1:], left, bottom)
-
-
-def _always_on(deployment: Deployment, pool: Pool) -> int:
-    if deployment.orchestrator == "gke-autopilot":
-        return 0
-    if deployment.orchestrator == "gke" and gke.scales(pool):
-        return pool.spec.min_nodes or 0
-    return min(pool.min_nodes, pool.nodes)

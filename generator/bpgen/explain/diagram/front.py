@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bpgen.blueprint.fields import KUBERNETES, SLURM
 from bpgen.deployment import Deployment, Volume
+from bpgen.deployment.cluster_director import DirectorCluster
+from bpgen.deployment.gke.cluster import GkeCluster
 from bpgen.deployment.networks import Network
+from bpgen.deployment.slurm import SlurmCluster
+from bpgen.deployment.vertex import Serving, VertexPlan
 from bpgen.explain import facts
 from bpgen.explain.diagram.canvas import MARGIN, RIGHT, Canvas, text_width
 from bpgen.wording import count
@@ -15,7 +18,6 @@ _CARD_HEIGHT = 66
 _GAP = 12
 _CARD_WIDTH = (RIGHT - MARGIN + _GAP) / _COLUMNS - _GAP
 _LANE_HEIGHT = 62
-_STORES = {"bucket": "Cloud Storage", "filestore": "Filestore", "lustre": "Managed Lustre"}
 
 
 class _Service(NamedTuple):
@@ -39,13 +41,12 @@ def draw_title(canvas: Canvas, deployment: Deployment) -> float:
         canvas.text(x, 72, noun, "muted", anchor="end")
         x -= max(text_width(figure, 20, "bold"), text_width(noun, 12)) + 26
 
-    orchestrator = facts.ORCHESTRATORS[deployment.orchestrator]
-    place = f"{orchestrator} · {deployment.project} · {deployment.region}"
+    place = f"{deployment.traits.title} · {deployment.project} · {deployment.region}"
     canvas.text(MARGIN, 52, deployment.name, "ink", 22, "bold", room=x - MARGIN)
     canvas.text(MARGIN, 72, place, "muted", 13, room=x - MARGIN)
-    if not deployment.blueprint.description.strip():
+    if not deployment.description.strip():
         return 94
-    canvas.text(MARGIN, 94, deployment.blueprint.description, "muted", 13, room=RIGHT - MARGIN)
+    canvas.text(MARGIN, 94, deployment.description, "muted", 13, room=RIGHT - MARGIN)
     return 114
 
 
@@ -94,26 +95,29 @@ def _primary_lane(canvas: Canvas, network: Network, top: float) -> None:
 
 
 def _control_plane(deployment: Deployment) -> Iterator[_Service]:
-    blueprint, orchestrator = deployment.blueprint, deployment.orchestrator
-    title = facts.ORCHESTRATORS[orchestrator]
-    if orchestrator in KUBERNETES:
-        gke = blueprint.gke
-        system = f"System pool: {gke.system_pool.machine}"
-        what = system if orchestrator == "gke" else "Autopilot creates the nodes"
-        yield _Service("GKE control plane", what, ", ".join(gke.addons) or "No add-ons")
-    elif orchestrator in SLURM:
-        run = "Self-managed" if orchestrator == "slurm" else f"Managed by {title}"
-        yield _Service("Slurm controller", run, count(len(deployment.pools), "partition"))
-        yield _Service("Login", count(blueprint.slurm.login.nodes, "node"), "SSH through IAP")
-    elif orchestrator == "vms":
-        yield _Service("Access", "SSH through IAP", "No scheduler")
-    else:
-        model = blueprint.vertex.model
-        yield _Service(title, "Serves" if model else "Runs training jobs", model or "")
+    title, partitions = deployment.traits.title, count(len(deployment.pools), "partition")
+    match deployment.cluster:
+        case GkeCluster(system_pool=system, addons=addons):
+            nodes = (
+                f"System pool: {system.machine_type}" if system else "Autopilot creates the nodes"
+            )
+            yield _Service("GKE control plane", nodes, ", ".join(addons) or "No add-ons")
+        case SlurmCluster(logins=logins):
+            yield _Service("Slurm controller", "Self-managed", partitions)
+            yield _Service("Login", count(len(logins), "node"), "SSH through IAP")
+        case DirectorCluster(login=login):
+            yield _Service("Slurm controller", f"Managed by {title}", partitions)
+            yield _Service("Login", count(login.nodes, "node"), "SSH through IAP")
+        case VertexPlan(work=Serving(model=model)):
+            yield _Service(title, "Serves", model)
+        case VertexPlan():
+            yield _Service(title, "Runs training jobs", "")
+        case None:
+            yield _Service("Access", "SSH through IAP", "No scheduler")
 
 
 def _store(volume: Volume) -> _Service:
-    what = _STORES[volume.type]
+    what = volume.facts.title
     if volume.existing:
         what += ", existing"
     elif volume.size_gib:

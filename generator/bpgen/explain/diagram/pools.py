@@ -31,8 +31,8 @@ class _Units:
     inside: Callable[[Canvas, Pool, int, float, float], str]
 
 
-def draw_pool(canvas: Canvas, pool: Pool, x: float, y: float, always_on: int) -> None:
-    """Nodes beyond `always_on` come and go, and are dashed."""
+def draw_pool(canvas: Canvas, pool: Pool, x: float, y: float) -> None:
+    """Nodes that are not always on are dashed."""
     _describe(canvas, pool, x, y)
     units, colour = _units(pool), _colour(pool)
     shown = list(range(min(units.number, (_ROOM + _GAP) // (units.width + _GAP))))
@@ -46,7 +46,7 @@ def draw_pool(canvas: Canvas, pool: Pool, x: float, y: float, always_on: int) ->
         if index > place:
             _ellipsis(canvas, left + _ELLIPSIS / 2, top + _UNIT_HEIGHT / 2, index - place)
             left += _ELLIPSIS + _GAP
-        absent, centre = index * units.nodes_each >= always_on, left + width / 2
+        absent, centre = index * units.nodes_each >= pool.always_on, left + width / 2
         canvas.box(left, top, width, _UNIT_HEIGHT, f"{colour}-tint", colour, dashed=absent)
         label = units.label(index)
         canvas.text(centre, top + 17, label, "ink", 11, "bold", anchor="middle", room=width - 8)

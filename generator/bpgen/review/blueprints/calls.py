@@ -121,11 +121,6 @@ def _may_hold_data(files: Mapping[str, bytes]) -> bool:
 
 
 def _size(deployment: Deployment, pool: Pool, group: Group) -> Size:
-    capacity, on_gke = pool.capacity, deployment.orchestrator == "gke"
-    return sized(
-        0 if on_gke and capacity.type == "flex-start" else group.min_nodes,
-        group.max_nodes,
-        pool.machine.name,
-        "reserved" if capacity.reservation else capacity.type,
-        at_once=pool.spec.max_unavailable if on_gke else None,
-    )
+    at_once = pool.spec.max_unavailable if deployment.traits.nodes == "node-pools" else None
+    machine, billing = pool.machine.name, pool.capacity.billing
+    return sized(group.always_on, group.nodes, machine, billing, at_once=at_once)

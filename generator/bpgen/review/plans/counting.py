@@ -21,7 +21,7 @@ _NODE_SET_BLOCKS = {  # by billing mode
 }
 
 
-class Reader(Protocol):
+class ValueReader(Protocol):
     """`Resource.value`, bound to one resource and one side of the plan."""
 
     def __call__(self, path: str, key: str | None = None) -> Any: ...
@@ -29,7 +29,7 @@ class Reader(Protocol):
 
 def size_of(group: Sequence[Resource], side: Side) -> Size | None:
     """None if the group has no nodes to count on that side of the plan."""
-    readers: dict[str, Reader] = {
+    readers: dict[str, ValueReader] = {
         resource.type: partial(resource.value, side)
         for resource in group
         if getattr(resource.versions, side) is not None and not resource.entry.get("deposed")
@@ -58,7 +58,7 @@ def _billing(*, spot: Any, flex_start: Any, reserved: Any) -> str:
     return "reserved" if reserved else "on-demand"
 
 
-def _node_pool(read: Reader) -> Size:
+def _node_pool(read: ValueReader) -> Size:
     zones = len(read("node_locations") or ()) or 1
 
     def autoscaling_limit(bound: str) -> int:
@@ -90,7 +90,7 @@ def _node_pool(read: Reader) -> Size:
     )
 
 
-def _instance_group(readers: Mapping[str, Reader]) -> Size:
+def _instance_group(readers: Mapping[str, ValueReader]) -> Size:
     if _RESIZE_REQUEST in readers:
         nodes = readers[_RESIZE_REQUEST]("resize_by") or 0
     else:
@@ -99,7 +99,7 @@ def _instance_group(readers: Mapping[str, Reader]) -> Size:
     return _instances(template, nodes) if template else sized(nodes, nodes, None, None)
 
 
-def _instances(read: Reader, nodes: int = 1) -> Size:
+def _instances(read: ValueReader, nodes: int = 1) -> Size:
     """From an instance or an instance template."""
     model = read("scheduling.provisioning_model")
     billing = _billing(
@@ -111,7 +111,7 @@ def _instances(read: Reader, nodes: int = 1) -> Size:
     return sized(nodes, nodes, read("machine_type"), billing, attached_gpus=gpus)
 
 
-def _node_set(read: Reader) -> Size:
+def _node_set(read: ValueReader) -> Size:
     static = int(read("static_node_count") or 0)
     dynamic = int(read("max_dynamic_node_count") or 0)
     billing = next((mode for mode, path in _NODE_SET_BLOCKS.items() if read(path)), "on-demand")
@@ -121,7 +121,7 @@ def _node_set(read: Reader) -> Size:
     return sized(static, static + dynamic, machine, billing)
 
 
-def _endpoint(read: Reader) -> Size:
+def _endpoint(read: ValueReader) -> Size:
     resources = "deploy_config.dedicated_resources"
     spec = f"{resources}.machine_spec"
     machine = read(f"{spec}.machine_type")
@@ -139,12 +139,12 @@ def _endpoint(read: Reader) -> Size:
     return sized(min_replicas * hosts, max_replicas * hosts, machine, billing, attached_gpus=gpus)
 
 
-def _reservation(block: str, count_key: str, read: Reader) -> Size:
+def _reservation(block: str, count_key: str, read: ValueReader) -> Size:
     nodes = int(read(f"{block}.{count_key}") or 0)
     return sized(nodes, nodes, read(f"{block}.instance_properties.machine_type"), "reserved")
 
 
-_COUNTERS: Mapping[str, Callable[[Reader], Size]] = {
+_COUNTERS: Mapping[str, Callable[[ValueReader], Size]] = {
     "google_container_node_pool": _node_pool,
     "google_compute_instance": _instances,
     NODE_SET: _node_set,

@@ -1,18 +1,20 @@
-"""Boot scripts are the same for every cluster. What differs reaches them as instance metadata."""
+"""Boot scripts are the same for every cluster. They read their settings from instance metadata."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 from bpgen.terraform.context import BuildContext
-from bpgen.terraform.root import Expr, file
+from bpgen.terraform.root import Expr
 from bpgen.terraform.storage import Store
 
 Metadata = Mapping[str, Expr | str | None]
 
 _BUILDERS = Path(__file__).parents[1]
-# The parts that an image build needs too, and those that only a booting VM does.
-SHARED = tuple(f"compute/scripts/{name}.sh" for name in ("base", "packages", "gpudirect-packages"))
-_HOST = ("compute/scripts/gpudirect.sh", "compute/scripts/host.sh")
+# An image build runs the first set of parts, and a booting VM runs both.
+IMAGE_PARTS = tuple(
+    f"compute/scripts/{name}.sh" for name in ("base", "packages", "gpudirect-packages")
+)
+_HOST_PARTS = ("compute/scripts/gpudirect.sh", "compute/scripts/host.sh")
 
 
 def script(*parts: str) -> str:
@@ -22,23 +24,22 @@ def script(*parts: str) -> str:
 
 
 def boot_metadata(context: BuildContext, name: str, *parts: str) -> Metadata:
-    """Writes scripts/NAME.sh, and gives the metadata that every VM booting from it needs."""
-    path = f"scripts/{name}.sh"
-    context.folder.write(path, script(*SHARED, *_HOST, *parts))
+    """Writes scripts/NAME.sh, and returns the metadata that every VM booting from it needs."""
+    text = script(*IMAGE_PARTS, *_HOST_PARTS, *parts)
     return {
-        "startup-script": file(path),
+        "startup-script": context.folder.write(f"scripts/{name}.sh", text),
         "enable-oslogin": "TRUE",
         "bpgen-mounts": _mounts(context),
     }
 
 
 def _mounts(context: BuildContext) -> Expr | None:
-    lines = "\\n".join(map(_mount, context.stores))
+    lines = "\\n".join(map(_mount, context.stores.values()))
     return Expr(f'"{lines}"') if lines else None
 
 
 def _mount(store: Store) -> str:
-    """A line of a Terraform template. The blueprint's patterns keep every part of it plain."""
+    """A line of a Terraform template. The schema's patterns leave nothing in it to escape."""
     volume = store.volume
     where = store.address or store.id
     source = f"${{{where.code}}}" if isinstance(where, Expr) else where

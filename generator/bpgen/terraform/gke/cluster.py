@@ -2,25 +2,25 @@
 
 from typing import Any
 
-from bpgen.deployment import Deployment, gke, gke_maintenance
-from bpgen.deployment.gke_version import min_version
-from bpgen.deployment.requirements import requirements
+from bpgen.deployment import Deployment
+from bpgen.deployment.gke.labels import CLASS_LABEL, POOL_LABEL
+from bpgen.deployment.gke.maintenance import Maintenance
 from bpgen.terraform.context import BuildContext
 from bpgen.terraform.root import Module
+from bpgen.units import format_moment
 
 
-def add_cluster(context: BuildContext, identity: Module, **own: Any) -> Module:
-    """`own` holds the inputs that only one of the two modes takes."""
-    deployment, spec = context.deployment, context.deployment.blueprint.gke
+def add_cluster(context: BuildContext, identity: Module, **mode_inputs: Any) -> Module:
+    """`mode_inputs` are those that only Standard, or only Autopilot, takes."""
+    deployment, plan, folder = context.deployment, context.deployment.gke, context.folder
     assert deployment.network is not None
-    settings = gke.cluster_settings(deployment)
-    channel, frozen = settings.release_channel, spec.maintenance.freeze
+    channel = plan.settings.release_channel
     cluster = context.root.add(
         "cluster",
         "gke-cluster",
         project=deployment.project,
         region=deployment.region,
-        name=deployment.name,
+        name=plan.name,
         labels=deployment.labels,
         network={
             "network_id": context.foundation.network_id,
@@ -28,42 +28,40 @@ def add_cluster(context: BuildContext, identity: Module, **own: Any) -> Module:
             "pods_range": deployment.network.pods_range,
             "services_range": deployment.network.services_range,
         },
-        multi_networking=settings.multi_networking,
-        authorized_networks=[str(cidr) for cidr in sorted(set(spec.authorized_networks))],
+        multi_networking=plan.settings.multi_networking,
+        authorized_networks=plan.authorized_networks,
         release_channel="UNSPECIFIED" if channel == "none" else channel.upper(),
-        min_version=min_version(deployment),
+        min_version=plan.min_version,
         service_account=identity["email"],
-        addons={
-            "lustre": any(volume.type == "lustre" for volume in deployment.storage),
-            "ray": "ray" in spec.addons,
-        },
-        maintenance={
-            **gke_maintenance.recurring_window(spec.maintenance),
-            # Only a cluster in a channel takes an exclusion. Outside one, pools do not upgrade.
-            "freeze_from": gke_maintenance.FREEZE_START if frozen and channel != "none" else None,
-        },
-        deletion_protection=deployment.blueprint.deletion_protection,
-        **own,
+        addons={"lustre": "lustre" in plan.storage_addons, "ray": "ray" in plan.addons},
+        maintenance=_maintenance(plan.maintenance),
+        deletion_protection=deployment.deletion_protection,
+        **mode_inputs,
     )
     connect = _connect_command(deployment)
     context.root.output("cluster_id", cluster["id"], "The GKE cluster.")
     context.root.output("cluster_name", cluster["name"], "The GKE cluster's name.")
     context.root.output("connect", connect, "The command that points kubectl at the cluster.")
-    if roles := requirements(deployment).host_roles:
+    if roles := deployment.requirements.host_roles:
         host = deployment.network.primary.project
-        context.folder.add_readme_section(
-            "before", "gke/guide/shared_vpc.md.j2", host=host, roles=roles
-        )
-    label = gke.CLASS_LABEL if gke.is_autopilot(deployment) else gke.POOL_LABEL
-    context.folder.add_readme_section(
-        "connect", "gke/guide/connect.md.j2", command=connect, label=label
-    )
+        folder.add_readme_section("before", "gke/guide/shared_vpc.md.j2", host=host, roles=roles)
+    label = CLASS_LABEL if plan.settings.autopilot else POOL_LABEL
+    folder.add_readme_section("connect", "gke/guide/connect.md.j2", command=connect, label=label)
     return cluster
 
 
+def _maintenance(window: Maintenance) -> dict[str, str | None]:
+    return {
+        "start_time": format_moment(window.first_start),
+        "end_time": format_moment(window.first_end),
+        "recurrence": f"FREQ=WEEKLY;BYDAY={','.join(day[:2].upper() for day in window.days)}",
+        "freeze_from": format_moment(window.exclusion_start) if window.exclusion_start else None,
+    }
+
+
 def _connect_command(deployment: Deployment) -> str:
-    endpoint = "" if deployment.blueprint.gke.authorized_networks else " --dns-endpoint"
+    endpoint = "" if deployment.gke.authorized_networks else " --dns-endpoint"
     return (
-        f"gcloud container clusters get-credentials {deployment.name} "
+        f"gcloud container clusters get-credentials {deployment.gke.name} "
         f"--project {deployment.project} --location {deployment.region}{endpoint}"
     )

@@ -1,32 +1,32 @@
-"""The DaemonSets that ready a node for NCCL. Each pool has its own, so none restarts another's."""
+"""The DaemonSets that prepare a node for NCCL."""
 
 from collections.abc import Sequence
 
 from bpgen import catalog
-from bpgen.deployment import Pool, gke
-from bpgen.deployment.gke_components import Component
+from bpgen.deployment import Pool
+from bpgen.deployment.gke.components import Component
+from bpgen.deployment.gke.labels import POOL_LABEL
 from bpgen.terraform.gke.objects import Object, host_path, mounts, resource
 from bpgen.terraform.templating import fill
 
 HOST_BIN = "/home/kubernetes/bin"  # where GKE keeps the GPU driver
 
 
-def daemon_set(pool: Pool, component: Component) -> Object:
-    name = f"{pool.name}-{component.name}"
-    labels = {"bpgen.dev/component": component.name, gke.POOL_LABEL: pool.name}
+def daemon_set(name: str, pool: Pool, component: Component) -> Object:
+    labels = {"bpgen.dev/component": component.name, POOL_LABEL: pool.name}
     pod = {
-        "nodeSelector": {gke.POOL_LABEL: pool.name},
+        "nodeSelector": {POOL_LABEL: pool.name},
         "tolerations": [{"operator": "Exists"}],
         "priorityClassName": "system-node-critical",
         "hostNetwork": True,
         "hostPID": True,
         "automountServiceAccountToken": False,
-        **(_installer(component) if component.plugin else _injector(component)),
+        **(_installer(component) if component.facts.plugin else _injector(component)),
     }
     spec = {
         "selector": {"matchLabels": labels},
         # Rewriting a library under a running job crashes it, so a change waits for a new Pod.
-        "updateStrategy": {"type": "OnDelete" if component.plugin else "RollingUpdate"},
+        "updateStrategy": {"type": "OnDelete" if component.facts.plugin else "RollingUpdate"},
         "template": {"metadata": {"labels": labels}, "spec": pod},
     }
     return resource("apps/v1", "DaemonSet", name, "kube-system", spec=spec)
@@ -34,7 +34,9 @@ def daemon_set(pool: Pool, component: Component) -> Object:
 
 def _install_script(plugin: str | None) -> str:
     entry, is_gib = "/scripts/container_entry.sh", plugin == "gib"
-    lines = ["set -ex", *[f"chmod +x {entry}"] * (plugin == "tcpxo")]
+    lines = ["set -ex"]
+    if plugin == "tcpxo":
+        lines.append(f"chmod +x {entry}")
     lines.append(f"{entry} install" if is_gib else f"{entry} install --install-nccl")
     copies = {f"{plugin}/lib64": "nvidia/lib64"} | ({"gib": "gib"} if is_gib else {})
     for source, target in copies.items():
@@ -43,18 +45,18 @@ def _install_script(plugin: str | None) -> str:
 
 
 def _installer(component: Component) -> Object:
-    script = _install_script(component.plugin)
+    script = _install_script(component.facts.plugin)
     paths = {"bin": "/host/bin"}
     volumes = [host_path("bin", HOST_BIN)]
-    if component.plugin != "gib":
+    if component.facts.plugin != "gib":
         paths["var-lib"] = "/var/lib"
         volumes.append(host_path("var-lib", "/var/lib"))
     steps = [_privileged(component, "install", ["sh", "-c", script], paths)]
-    if component.plugin == "tcpxo":
+    if component.facts.plugin == "tcpxo":
         on_host = ["nsenter", "--all", "--target=1", "--", "sh", "-c"]
         script = fill("gke/scripts/tcpxo_host.sh.j2")
         steps.insert(0, _privileged(component, "prepare-host", [*on_host, script], {}))
-    idle = {"name": "pause", "image": catalog.table("gke")["images"]["pause"]}
+    idle = {"name": "pause", "image": catalog.gke().images.pause}
     return {"initContainers": steps, "containers": [idle], "volumes": volumes}
 
 

@@ -1,25 +1,20 @@
-"""One module call per pool, rack or slice, so that each can change or leave on its own."""
+"""One module call per pool, rack or slice, so that each can change or be removed on its own."""
 
-import math
 from typing import Any
 
-from bpgen.blueprint.pools import CustomImage
-from bpgen.deployment import Group, Pool, gke
+from bpgen.deployment import Group, Pool
+from bpgen.deployment.gke.nodes import NodePlacement, NodePools
+from bpgen.deployment.gke.pools import GkePool
 from bpgen.terraform.context import BuildContext
-from bpgen.terraform.foundation import add_workload_policy
 from bpgen.terraform.gke import module_copies
-from bpgen.terraform.root import Module
-
-_MINUTES_PER_NODE = 10  # to drain and recreate one in a rolling update
-_MIN_MINUTES = 120
+from bpgen.terraform.policies import add_policy
+from bpgen.terraform.root import Expr, Module
 
 
-def add_node_pools(
-    context: BuildContext, pool: Pool, cluster: Module, identity: Module
-) -> list[Module]:
-    deployment, machine = context.deployment, pool.machine
-    settings = gke.cluster_settings(deployment)
-    frozen = deployment.blueprint.gke.maintenance.freeze
+def add_node_pools(context: BuildContext, plan: GkePool, cluster: Module, identity: Module) -> None:
+    deployment, pool, nodes, machine = context.deployment, plan.pool, plan.nodes, plan.pool.machine
+    assert isinstance(nodes, NodePools)
+    gpu = {"type": machine.accelerator, "count": machine.accelerators}
     inputs = {
         "project": deployment.project,
         "cluster": cluster["id"],
@@ -29,90 +24,63 @@ def add_node_pools(
             "local_ssds": machine.local_ssds,
             "gvnic": machine.nic_type == "GVNIC",
             "hugepages_2m": machine.gke.hugepages_2m,
-            "secure_boot": machine.kind == "cpu" and not machine.fabric,
-            "integrity_monitoring": not machine.bare_metal,
+            "secure_boot": nodes.secure_boot,
+            "integrity_monitoring": nodes.integrity_monitoring,
         },
-        "gpu": _gpu(pool),
-        "placement": _placement(context, pool),
-        "boot_disk": {
-            "type": pool.boot_disk_type or gke.required_boot_disk(machine),
-            "size_gb": pool.boot_disk_gb,
-        },
-        "image_type": gke.image_type(pool),
+        "gpu": {**gpu, "driver_version": nodes.driver_version} if nodes.driver_version else None,
+        "placement": _placement(context, pool, nodes.placement) if nodes.placement else None,
+        "boot_disk": {"type": nodes.disk_type, "size_gb": pool.boot_disk_gb},
+        "image_type": nodes.image_type,
         "additional_networks": [
             {"network": nic.vpc.name, "subnetwork": nic.subnet.name}
             for nic in deployment.nics(pool)[1:]
         ],
         "service_account": identity["email"],
-        "node_labels": gke.node_labels(pool, settings),
+        "node_labels": nodes.labels,
         "taints": [
             {"key": t.key, "value": t.value, "effect": t.effect.upper().replace("-", "_")}
-            for t in pool.spec.taints
+            for t in plan.taints
         ],
         "management": {
-            "auto_repair": gke.repairs_itself(pool),
-            "auto_upgrade": settings.release_channel != "none" or not frozen,
-            "max_unavailable": pool.spec.max_unavailable,
+            "auto_repair": plan.auto_repair,
+            "auto_upgrade": nodes.auto_upgrade,
+            "max_unavailable": nodes.max_unavailable,
         },
     }
     source = module_copies.ORIGINAL
-    if isinstance(image := pool.spec.image, CustomImage):
+    if image := pool.custom_image:
         source = module_copies.with_custom_image(context)
         inputs["custom_image"] = {"project": image.project, "name": image.name}
     elif pool.capacity.reservation and pool.capacity.reservation.periodic:
         source = module_copies.with_periodic_maintenance(context)
         inputs["maintenance_interval"] = "PERIODIC"
     fabric = context.foundation.fabric_of(deployment, pool)
-    return [
-        context.root.include(
-            Module(f"pool_{group.name}", source, inputs | _own(pool, group), fabric)
-        )
-        for group in pool.groups
-    ]
+    for group in pool.groups:
+        own = _group_inputs(pool, nodes, group)
+        context.root.include(Module(f"pool_{group.name}", source, inputs | own, fabric))
 
 
-def _own(pool: Pool, group: Group) -> dict[str, Any]:
+def _group_inputs(pool: Pool, nodes: NodePools, group: Group) -> dict[str, Any]:
     """What differs between the racks or slices of a pool."""
-    flex_start = pool.capacity.type == "flex-start"
-    limits = {
-        "min_nodes": 0 if flex_start else group.min_nodes,
-        "max_nodes": group.max_nodes,
-        "per_zone": pool.multi_host,
-    }
-    rounds = math.ceil(group.max_nodes / pool.spec.max_unavailable)
+    capacity = pool.capacity
+    limits = {"min_nodes": group.always_on, "max_nodes": group.nodes, "per_zone": pool.multi_host}
     return {
         "name": group.name,
-        "size": {"autoscaling": limits} if gke.scales(pool) else {"nodes": group.max_nodes},
+        "size": {"autoscaling": limits} if nodes.autoscaling else {"nodes": group.nodes},
         "capacity": {
-            "spot": pool.capacity.type == "spot",
-            "flex_start": flex_start,
-            "queued": pool.capacity.queued,
-            "max_run_seconds": pool.capacity.duration if flex_start else None,
+            "spot": capacity.type == "spot",
+            "flex_start": capacity.type == "flex-start",
+            "queued": capacity.queued,
+            "max_run_seconds": capacity.max_run_seconds,
             "reservation": group.reservation_target,
-            "any_reservation": pool.capacity.any_reservation or None,
+            "any_reservation": capacity.any_reservation or None,
         },
-        "timeout_minutes": max(_MIN_MINUTES, rounds * _MINUTES_PER_NODE),
+        "timeout_minutes": nodes.timeout_minutes[group.name],
     }
 
 
-def _gpu(pool: Pool) -> dict[str, Any] | None:
-    machine = pool.machine
-    if machine.kind != "gpu":
-        return None
-    driver = gke.driver_version(pool)
-    return {"type": machine.accelerator, "count": machine.accelerators, "driver_version": driver}
-
-
-def _placement(context: BuildContext, pool: Pool) -> dict[str, Any] | None:
-    placement = gke.node_placement(context.deployment, pool)
-    if placement is None:
-        return None
-    own = placement.own_policy
-    policy = own and add_workload_policy(
-        context.root, context.deployment, context.foundation, pool, own
-    )
-    return {
-        "type": placement.type,
-        "policy_name": policy["name"] if policy else placement.policy_name,
-        "tpu_topology": placement.tpu_topology,
-    }
+def _placement(context: BuildContext, pool: Pool, placement: NodePlacement) -> dict[str, Any]:
+    name: Expr | str | None = None
+    if policy := placement.policy:
+        name = policy.name if policy.existing else add_policy(context, pool, policy)["name"]
+    return {"type": placement.type, "policy_name": name, "tpu_topology": placement.tpu_topology}

@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass, field
 
-from bpgen.deployment import Deployment, Pool
-from bpgen.deployment.gke_components import Component, pool_components
+from bpgen.deployment import Pool
+from bpgen.deployment.gke.components import Component
+from bpgen.deployment.gke.pools import GkePool
 from bpgen.terraform.gke.daemons import HOST_BIN
-from bpgen.terraform.gke.fabric import device_networks, nic_claim
 from bpgen.terraform.gke.objects import Object, host_path, mounts
 from bpgen.terraform.templating import fill
 
@@ -43,42 +43,38 @@ class PodParts:
         self.mounts[volume["name"]] = path
 
 
-def nccl_plugin(deployment: Deployment, pool: Pool) -> Component | None:
-    return next((c for c in pool_components(deployment, pool).values() if c.plugin), None)
-
-
-def libraries(parts: PodParts) -> list[Object]:
+def library_path(parts: PodParts) -> list[Object]:
     folders = [_NVIDIA, _GIB] if "gib" in parts.mounts else [_NVIDIA]
     return [{"name": "LD_LIBRARY_PATH", "value": ":".join(f"{each}/lib64" for each in folders)}]
 
 
-def add_fabric(parts: PodParts, deployment: Deployment, pool: Pool, job: str, image: str) -> None:
+def add_fabric(parts: PodParts, plan: GkePool, job: str, image: str) -> None:
     parts.mount({"name": "shm", "emptyDir": {"medium": "Memory"}}, "/dev/shm")
-    if networks := device_networks(deployment, pool):
+    if networks := plan.networks:
         names = {0: "default"} | {nic.position: name for name, nic in networks.items()}
         lines = (json.dumps({"interfaceName": f"eth{n}", "network": names[n]}) for n in names)
         parts.annotations["networking.gke.io/default-interface"] = "eth0"
         parts.annotations["networking.gke.io/interfaces"] = "[" + ",\n ".join(lines) + "]\n"
-    if claim := nic_claim(deployment, pool):
+    if claim := plan.nic_claim:
         parts.claims[claim.name] = claim.template
-    if pool.machine.rack_nodes:
+    if plan.pool.machine.rack_nodes:
         parts.claims["nvlink"] = f"{job}-nvlink"
 
-    plugin = nccl_plugin(deployment, pool)
-    if plugin and plugin.plugin == "gib":
+    plugin = plan.nccl_plugin
+    if plugin and plugin.facts.plugin == "gib":
         parts.mount(host_path("nvidia", f"{HOST_BIN}/nvidia"), _NVIDIA)
         parts.mount(host_path("gib", f"{HOST_BIN}/gib"), _GIB)
         _add_wait(parts, plugin, "gib", image)
     elif plugin:
         parts.mount(host_path("nvidia", f"{HOST_BIN}/nvidia/lib64"), f"{_NVIDIA}/lib64")
         _add_wait(parts, plugin, "nvidia", image)
-        _add_sidecar(parts, pool, plugin)
+        _add_sidecar(parts, plan.pool, plugin)
 
 
 def _add_wait(parts: PodParts, plugin: Component, volume: str, image: str) -> None:
-    """A new node takes Pods before its installer has finished.
+    """Waits for the installer, because a new node accepts Pods before that has finished.
 
-    This is a container of its own, because the others get the host's devices only as they start.
+    It needs its own container: the others get only the host's devices that exist when they start.
     """
     script = fill("gke/scripts/wait_for_installer.sh.j2", plugin=plugin)
     parts.init_containers.append(
@@ -94,12 +90,12 @@ def _add_wait(parts: PodParts, plugin: Component, volume: str, image: str) -> No
 
 def _add_sidecar(parts: PodParts, pool: Pool, plugin: Component) -> None:
     """TCPX and TCPXO receive into GPU memory that a daemon beside the job manages."""
-    name = f"{plugin.plugin}-daemon"
+    name = f"{plugin.facts.plugin}-daemon"
     devices = [*(f"nvidia{n}" for n in range(pool.machine.accelerators)), "nvidiactl", "nvidia-uvm"]
     paths = {"nvidia": parts.mounts["nvidia"], "sys": "/hostsysfs", "proc-sys": "/hostprocsysfs"}
     capabilities = ["NET_ADMIN"]
     parts.volumes += [host_path("sys", "/sys"), host_path("proc-sys", "/proc/sys")]
-    if plugin.plugin == "tcpxo":
+    if plugin.facts.plugin == "tcpxo":
         devices.append("dmabuf_import_helper")
         capabilities.append("NET_BIND_SERVICE")
         parts.mount(host_path("apertures", "/dev/aperture_devices"), "/dev/aperture_devices")
@@ -114,8 +110,8 @@ def _add_sidecar(parts: PodParts, pool: Pool, plugin: Component) -> None:
             "name": name,
             "image": plugin.sidecar_image,
             "restartPolicy": "Always",  # so that it stops when the job does
-            "command": _SIDECAR_COMMANDS[str(plugin.plugin)],
-            "env": libraries(parts),
+            "command": _SIDECAR_COMMANDS[str(plugin.facts.plugin)],
+            "env": library_path(parts),
             "securityContext": {"capabilities": {"add": capabilities}},
             "volumeMounts": mounts(paths, HOST_LIBRARIES),
         }

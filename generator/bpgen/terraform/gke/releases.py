@@ -1,15 +1,15 @@
-"""Helm releases. Each is a module call of its own, so that it comes and goes alone.
+"""Helm releases. Each is its own module call, so that it can be added or removed alone.
 
-None waits for a node pool: that can take longer than the access token lives.
+None waits for a node pool: that can take so long that the access token expires.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from bpgen.deployment.gke_components import Component
+from bpgen.deployment.gke.components import ChartRelease
 from bpgen.terraform.context import BuildContext
 from bpgen.terraform.gke.objects import Object
-from bpgen.terraform.root import Expr, Module, Provider, file
+from bpgen.terraform.root import Expr, Module, Provider
 from bpgen.terraform.yaml import to_yaml
 
 _HELM_VERSION = "~> 3.1"
@@ -37,34 +37,33 @@ class Releases:
     ) -> Module:
         """`unknown` holds what Terraform fills in at apply, each written as `${key}`."""
         path = f"manifests/{_hyphenated(name)}.yaml{'.tftpl' if unknown else ''}"
-        self.context.folder.write(path, to_yaml(objects))
-        manifest = _template(path, unknown) if unknown else file(path)
+        contents = self.context.folder.write(path, to_yaml(objects))
+        manifest = _template(path, unknown) if unknown else contents
         return self._local(name, manifest, after, namespace, release)
 
     def verbatim(
         self, name: str, text: str, *, after: Sequence[Module], namespace: str | None
     ) -> Module:
-        path = f"manifests/{name}.yaml"
-        self.context.folder.write(path, text)
-        return self._local(name, file(path), after, namespace, None)
+        manifest = self.context.folder.write(f"manifests/{name}.yaml", text)
+        return self._local(name, manifest, after, namespace, None)
 
     def chart(
-        self, component: Component, values: Object, *, after: Sequence[Module], wait: bool
+        self, release: ChartRelease, values: Object, *, after: Sequence[Module], wait: bool
     ) -> Module:
-        facts, mirror = component.facts, self.context.deployment.blueprint.gke.chart_repository
-        texts = {"values": to_yaml([values]), "overrides": component.stated.values}
-        paths = {f"charts/{component.name}-{k}.yaml": text for k, text in texts.items() if text}
-        for path, text in paths.items():
-            self.context.folder.write(path, text)
+        texts = {"values": to_yaml([values]), "overrides": release.values}
         return self.context.root.add(
-            f"chart_{component.name}",
+            f"chart_{release.name}",
             "gke-chart",
             depends_on=[self.cluster, *after],
-            repository=(mirror or facts["repository"]).rstrip("/"),
-            chart=facts["chart"],
-            chart_version=component.version,
-            namespace=facts["namespace"],
-            values=[file(path) for path in paths],
+            repository=release.repository.rstrip("/"),
+            chart=release.chart.name,
+            chart_version=release.version,
+            namespace=release.chart.namespace,
+            values=[
+                self.context.folder.write(f"charts/{release.name}-{kind}.yaml", text)
+                for kind, text in texts.items()
+                if text
+            ],
             wait=wait,
         )
 
@@ -86,7 +85,7 @@ class Releases:
         )
 
     def __post_init__(self) -> None:
-        # Even with no release, because removing the last one still needs the provider.
+        # Configured even if there is no release, because removing the last one needs the provider.
         kubernetes = {
             "host": self.cluster["host"],
             "cluster_ca_certificate": self.cluster["ca_certificate"],
@@ -95,7 +94,7 @@ class Releases:
         self.context.root.providers["helm"] = Provider(_HELM_VERSION, [{"kubernetes": kubernetes}])
 
     def _credentials(self) -> Mapping[str, object]:
-        if self.context.deployment.blueprint.gke.auth_plugin:
+        if self.context.deployment.gke.auth_plugin:
             return {"exec": _AUTH_PLUGIN}
         # An ephemeral token is in neither the state nor a saved plan, where it would expire.
         self.context.root.ephemeral["google_client_config"] = {"caller": {}}

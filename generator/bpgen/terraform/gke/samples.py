@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from bpgen import catalog
-from bpgen.deployment import Deployment, Pool, gke, gke_jobs
-from bpgen.deployment.gke_components import pool_components
+from bpgen.deployment import Deployment, Pool
+from bpgen.deployment.gke.labels import NAMESPACE, NODE_POOL_LABEL
+from bpgen.deployment.gke.pools import GkePool
 from bpgen.terraform.context import BuildContext
 from bpgen.terraform.gke.objects import Object, resource
-from bpgen.terraform.gke.pod_fabric import nccl_plugin
 from bpgen.terraform.gke.pods import pod_template, scheduling
 from bpgen.terraform.templating import fill
 from bpgen.terraform.yaml import to_yaml
@@ -24,37 +24,34 @@ _PURPOSES = {
 }
 
 
-def write_samples(context: BuildContext, pool: Pool) -> list[str]:
-    """Returns the name of each file in samples/POOL/."""
-    addons, kind = context.deployment.blueprint.gke.addons, pool.machine.kind
-    samples = _Samples(context.deployment, pool)
-    choices = {
-        "nccl-test": (samples.nccl_test, kind == "gpu"),
-        "job": (samples.job, True),
-        "jobset": (samples.jobset, "jobset" in addons or kind == "tpu"),
-        "leader-worker-set": (samples.leader_worker_set, "leader-worker-set" in addons),
-        "ray-cluster": (samples.ray_cluster, "ray" in addons),
+def add_samples(context: BuildContext, plan: GkePool) -> None:
+    samples = _Samples(context.deployment, plan, plan.pool)
+    builders = {
+        "nccl-test": samples.nccl_test,
+        "job": samples.job,
+        "jobset": samples.jobset,
+        "leader-worker-set": samples.leader_worker_set,
+        "ray-cluster": samples.ray_cluster,
     }
-    chosen = {name: build for name, (build, wanted) in choices.items() if wanted}
 
     def write() -> None:
-        for name, build in chosen.items():
+        for name in plan.jobs.samples:
             header = f"# {_PURPOSES[name]}\n# bpgen rewrites this file: edit a copy.\n"
-            context.folder.write(f"samples/{pool.name}/{name}.yaml", header + to_yaml(build()))
+            text = header + to_yaml(builders[name]())
+            context.folder.write(f"samples/{plan.pool.name}/{name}.yaml", text)
 
     context.folder.defer(write)
-    return list(chosen)
 
 
 class _Samples(NamedTuple):
     deployment: Deployment
+    plan: GkePool
     pool: Pool
 
     def nccl_test(self) -> Iterator[Object]:
         name, nodes = f"{self.pool.name}-nccl-test", self._nodes
-        needed = pool_components(self.deployment, self.pool).values()
-        if tests := next((c for c in needed if c.test_image), None):
-            values = {"job": name, "nodes": nodes, "tests": tests.facts, **self._facts}
+        if tests := next((c for c in self.plan.components if c.test_image), None):
+            values = {"job": name, "nodes": nodes, "tests": tests.facts, **self._script_values}
             script = fill("gke/scripts/nccl_test.sh.j2", **values)
             container = {"image": tests.test_image, "command": ["bash", "-c", script]}
         else:
@@ -67,21 +64,19 @@ class _Samples(NamedTuple):
         yield from self._indexed_job(name, self._nodes, container, storage=True)
 
     def jobset(self) -> Iterator[Object]:
-        name, pool = f"{self.pool.name}-jobset", self.pool
-        slices = gke_jobs.slices(pool)
-        nics = gke.netdev_nics(pool) if slices > 1 else 0
+        name, pool, jobs = f"{self.pool.name}-jobset", self.pool, self.plan.jobs
         leader = f"{name}-workers-0-0.{name}"
-        container = self._program("sample", leader, _JOB_INDEX, slice_nics=nics)
+        container = self._program("sample", leader, _JOB_INDEX, slice_nics=jobs.slice_nics)
         pod = self._pod(name, container, spans_slices=pool.multi_host, restartPolicy="Never")
         workers = {
             "name": "workers",
-            "replicas": slices,
+            "replicas": jobs.slices,
             "template": {"spec": _gang(self._nodes, pod)},
         }
         spec = {"failurePolicy": {"maxRestarts": 2}, "replicatedJobs": [workers]}
-        jobset = self._queued("jobset.x-k8s.io/v1alpha2", "JobSet", name, spec)
+        jobset = self._workload("jobset.x-k8s.io/v1alpha2", "JobSet", name, spec)
         if pool.multi_host:
-            one_slice_each = {"alpha.jobset.sigs.k8s.io/exclusive-topology": gke.NODE_POOL_LABEL}
+            one_slice_each = {"alpha.jobset.sigs.k8s.io/exclusive-topology": NODE_POOL_LABEL}
             jobset["metadata"]["annotations"] = one_slice_each
         yield from self._nvlink_domain(name, self._nodes)
         yield jobset
@@ -96,14 +91,14 @@ class _Samples(NamedTuple):
         }
         spec = {"replicas": 1, "leaderWorkerTemplate": group}
         yield from self._nvlink_domain(name, self._nodes)
-        yield self._queued("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", name, spec)
+        yield self._workload("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", name, spec)
 
     def ray_cluster(self) -> Iterator[Object]:
         name, pool = f"{self.pool.name}-ray", self.pool
-        worker = {"image": catalog.table("gke")["images"]["ray"][pool.machine.arch]}
+        worker: Object = {"image": catalog.gke().images.ray[pool.machine.arch]}
         if pool.machine.kind == "gpu":
             # KubeRay appends `&& ray start` to this, in one shell.
-            worker["args"] = [fill("gke/scripts/nccl_env.sh.j2", **self._facts).rstrip()]
+            worker["args"] = [fill("gke/scripts/nccl_env.sh.j2", **self._script_values).rstrip()]
         replicas = self._nodes // pool.slice_hosts
         workers = {
             "groupName": "workers",
@@ -115,32 +110,32 @@ class _Samples(NamedTuple):
         head = {"rayStartParams": {"num-cpus": "0"}, "template": {"spec": self._ray_head()}}
         spec = {"headGroupSpec": head, "workerGroupSpecs": [workers]}
         yield from self._nvlink_domain(name, self._nodes)
-        yield self._queued("ray.io/v1", "RayCluster", name, spec)
+        yield self._workload("ray.io/v1", "RayCluster", name, spec)
 
     def _ray_head(self) -> Object:
-        images, machine = catalog.table("gke")["images"]["ray"], self.pool.machine
-        if gke.is_autopilot(self.deployment):
+        images, machine = catalog.gke().images.ray, self.pool.machine
+        if self.deployment.gke.settings.autopilot:
             place, image, millicores, mebibytes = {}, images["x86_64"], 1000, 4096
         else:
             # Kueue would send it to the pool's nodes in any case, so it must fit beside a worker.
-            place, image = scheduling(self.deployment, self.pool), images[machine.arch]
+            place, image = scheduling(self.plan), images[machine.arch]
             millicores = min(1000, machine.vcpus * 100)
             mebibytes = min(4096, (machine.memory_gb or machine.vcpus) * 128)
         requests = {"cpu": f"{millicores}m", "memory": f"{mebibytes}Mi"}
         if self.pool.capacity.queued:
-            # A request for nodes may hold one kind of Pod, and each that asks for this is in it.
-            requests.pop(gke.counted_resource(self.pool)[0], None)
+            # A ProvisioningRequest takes one kind of Pod, and includes all that request this.
+            requests.pop(self.plan.counted.name, None)
         head = {"name": "head", "image": image, "resources": {"requests": requests}}
         return {**place, "containers": [head]}
 
     @property
     def _nodes(self) -> int:
-        return gke_jobs.nodes(self.pool)
+        return self.plan.jobs.nodes
 
     @property
-    def _facts(self) -> dict[str, Any]:
-        component = nccl_plugin(self.deployment, self.pool)
-        return {"machine": self.pool.machine, "plugin": component and component.plugin}
+    def _script_values(self) -> dict[str, Any]:
+        component = self.plan.nccl_plugin
+        return {"machine": self.pool.machine, "plugin": component and component.facts.plugin}
 
     def _program(
         self, program: str, leader: str, rank: str, *, stays: bool = False, slice_nics: int = 0
@@ -153,12 +148,12 @@ class _Samples(NamedTuple):
             rank=rank,
             stays=stays,
             slice_nics=slice_nics,
-            **self._facts,
+            **self._script_values,
         )
-        return {"image": gke_jobs.image(self.pool), "command": ["bash", "-c", script]}
+        return {"image": self.plan.jobs.image, "command": ["bash", "-c", script]}
 
     def _pod(self, job: str, container: Object, **options: Any) -> Object:
-        return pod_template(self.deployment, self.pool, job, container, **options)
+        return pod_template(self.deployment, self.plan, job, container, **options)
 
     def _indexed_job(
         self, name: str, nodes: int, container: Object, *, storage: bool
@@ -167,9 +162,9 @@ class _Samples(NamedTuple):
         selector = {"batch.kubernetes.io/job-name": name}
         service = {"clusterIP": "None", "publishNotReadyAddresses": True, "selector": selector}
         pod = self._pod(name, container, storage=storage, restartPolicy="Never", subdomain=name)
-        yield resource("v1", "Service", name, gke.NAMESPACE, spec=service)
+        yield resource("v1", "Service", name, NAMESPACE, spec=service)
         yield from self._nvlink_domain(name, nodes)
-        yield self._queued("batch/v1", "Job", name, _gang(nodes, pod))
+        yield self._workload("batch/v1", "Job", name, _gang(nodes, pod))
 
     def _nvlink_domain(self, job: str, nodes: int) -> Iterator[Object]:
         if self.pool.machine.rack_nodes:
@@ -178,13 +173,13 @@ class _Samples(NamedTuple):
                 "channel": {"resourceClaimTemplate": {"name": f"{job}-nvlink"}},
             }
             yield resource(
-                "resource.nvidia.com/v1beta1", "ComputeDomain", job, gke.NAMESPACE, spec=spec
+                "resource.nvidia.com/v1beta1", "ComputeDomain", job, NAMESPACE, spec=spec
             )
 
-    def _queued(self, api_version: str, kind: str, name: str, spec: Object) -> Object:
-        workload = resource(api_version, kind, name, gke.NAMESPACE, spec=spec)
-        if "kueue" in self.deployment.blueprint.gke.addons:
-            workload["metadata"]["labels"] = {"kueue.x-k8s.io/queue-name": self.pool.name}
+    def _workload(self, api_version: str, kind: str, name: str, spec: Object) -> Object:
+        workload = resource(api_version, kind, name, NAMESPACE, spec=spec)
+        if queue := self.plan.queue:
+            workload["metadata"]["labels"] = {"kueue.x-k8s.io/queue-name": queue.name}
         return workload
 
 

@@ -1,66 +1,45 @@
-"""A PersistentVolume and a claim for each volume, and the identity that reaches the buckets."""
+"""A PersistentVolume and a claim for each volume, and the account that may use the buckets."""
 
 from collections.abc import Iterator
 
-from bpgen.deployment import Deployment, Volume, gke
-from bpgen.deployment.names import digest
+from bpgen.deployment import Volume
+from bpgen.deployment.gke.labels import NAMESPACE
 from bpgen.terraform.context import BuildContext
 from bpgen.terraform.gke.objects import Object, resource
 from bpgen.terraform.gke.releases import Releases
+from bpgen.terraform.identity import grant_buckets
 from bpgen.terraform.root import Expr
-from bpgen.terraform.storage import Store, grant_buckets
 
-HYPERDISK = "hyperdisk-balanced"
-BUCKET_DRIVER = "gcsfuse.csi.storage.gke.io"
-BUCKET_OPTIONS = ["implicit-dirs"]
-# The drivers ignore it, and a bound claim cannot change it, so it does not follow the real size.
+# Not the real size: the drivers ignore it, and a bound claim cannot change it.
 _NOMINAL_SIZE = {"storage": "1Ti"}
 
 
-def job_account(deployment: Deployment) -> str | None:
-    """Named after the deployment, because a project's clusters share one identity pool."""
-    has_bucket = any(volume.type == "bucket" for volume in deployment.storage)
-    return f"{deployment.name}-jobs" if has_bucket else None
-
-
-def needs_hyperdisk(deployment: Deployment) -> bool:
-    """Whether some machine cannot attach the disks of GKE's default storage class."""
-    return any(list(pool.machine.boot_disks) == [HYPERDISK] for pool in deployment.pools)
-
-
 def add_volumes(context: BuildContext, releases: Releases) -> None:
-    if account := job_account(context.deployment):
-        releases.objects("job-account", [resource("v1", "ServiceAccount", account, gke.NAMESPACE)])
+    plan = context.deployment.gke
+    if account := plan.job_account:
+        releases.objects("job-account", [resource("v1", "ServiceAccount", account, NAMESPACE)])
         pool = releases.cluster["workload_pool"].code
-        member = Expr(f'"serviceAccount:${{{pool}}}[{gke.NAMESPACE}/{account}]"')
-        grant_buckets(context.root, context.stores, member)
-    for store in context.stores:
-        _add_volume(context, releases, store)
-    if needs_hyperdisk(context.deployment):
+        grant_buckets(context, Expr(f'"serviceAccount:${{{pool}}}[{NAMESPACE}/{account}]"'))
+    for name, store in context.stores.items():
+        object_name = plan.persistent_volumes[name]
+        releases.objects(
+            f"volume_{name}",
+            _objects(store.volume, object_name),
+            after=[store.module] if store.module else [],
+            release=f"volume-{object_name}",
+            unknown={"address": store.address} if isinstance(store.address, Expr) else None,
+        )
+    if plan.storage_class:
         storage_class = resource(
             "storage.k8s.io/v1",
             "StorageClass",
-            HYPERDISK,
+            plan.storage_class,
             provisioner="pd.csi.storage.gke.io",
-            parameters={"type": HYPERDISK},
+            parameters={"type": plan.storage_class},
             volumeBindingMode="WaitForFirstConsumer",
             allowVolumeExpansion=True,
         )
         releases.objects("storage-class", [storage_class])
-
-
-def _add_volume(context: BuildContext, releases: Releases, store: Store) -> None:
-    volume = store.volume
-    # Neither object can be pointed at other storage, so that takes a new release.
-    source = digest(f"{volume.type} {volume.id} {volume.share} {volume.address}")
-    own = context.root.modules.get(f"storage_{volume.name}")
-    releases.objects(
-        f"volume_{volume.name}",
-        _objects(volume, f"{volume.name}-{source}"),
-        after=[own] if own else [],
-        release=f"volume-{volume.name}-{source}",
-        unknown={"address": store.address} if isinstance(store.address, Expr) else None,
-    )
 
 
 def _objects(volume: Volume, name: str) -> Iterator[Object]:
@@ -69,27 +48,22 @@ def _objects(volume: Volume, name: str) -> Iterator[Object]:
         **shared,
         "capacity": _NOMINAL_SIZE,
         "persistentVolumeReclaimPolicy": "Retain",
-        "claimRef": {"namespace": gke.NAMESPACE, "name": volume.name},
-        "mountOptions": BUCKET_OPTIONS if volume.type == "bucket" else None,
-        "csi": _driver(volume),
+        "claimRef": {"namespace": NAMESPACE, "name": volume.name},
+        "mountOptions": list(volume.facts.csi.mount_options),
+        "csi": _csi(volume),
     }
     yield resource("v1", "PersistentVolume", name, spec=backing)
     claim = {**shared, "volumeName": name, "resources": {"requests": _NOMINAL_SIZE}}
-    yield resource("v1", "PersistentVolumeClaim", volume.name, gke.NAMESPACE, spec=claim)
+    yield resource("v1", "PersistentVolumeClaim", volume.name, NAMESPACE, spec=claim)
 
 
-def _driver(volume: Volume) -> Object:
-    if volume.type == "bucket":
-        return {"driver": BUCKET_DRIVER, "volumeHandle": volume.cloud_name}
-    instance, address = f"{volume.location}/{volume.cloud_name}", volume.address or "${address}"
-    if volume.type == "filestore":
-        return {
-            "driver": "filestore.csi.storage.gke.io",
-            "volumeHandle": f"modeInstance/{instance}/{volume.share}",
-            "volumeAttributes": {"ip": address, "volume": volume.share},
-        }
-    return {
-        "driver": "lustre.csi.storage.gke.io",
-        "volumeHandle": f"{volume.project}/{instance}",
-        "volumeAttributes": {"ip": address, "filesystem": volume.share},
-    }
+def _csi(volume: Volume) -> Object:
+    driver = volume.facts.csi
+    handle = driver.handle.format(
+        project=volume.project, location=volume.location, name=volume.cloud_name, share=volume.share
+    )
+    source: Object = {"driver": driver.name, "volumeHandle": handle}
+    if driver.share_attribute:
+        address = volume.address or "${address}"
+        source["volumeAttributes"] = {"ip": address, driver.share_attribute: volume.share}
+    return source

@@ -1,59 +1,52 @@
-"""What Autopilot is told about each pool."""
+"""Each pool's ComputeClass, and the quota that limits them."""
 
-from collections import Counter
+from collections.abc import Mapping
 
-from bpgen.deployment import Deployment, Pool, gke
+from bpgen.deployment import Pool
 from bpgen.deployment.capacity import Reservation
-from bpgen.deployment.gke_components import pool_components
-from bpgen.deployment.placement import workload_policy
+from bpgen.deployment.gke.labels import NAMESPACE
+from bpgen.deployment.gke.nodes import ComputeClass
+from bpgen.deployment.gke.pools import GkePool
 from bpgen.terraform.context import BuildContext
-from bpgen.terraform.foundation import add_workload_policy
 from bpgen.terraform.gke.objects import Object, resource
 from bpgen.terraform.gke.releases import Releases
+from bpgen.terraform.policies import add_policy
 
 
-def add_compute_class(context: BuildContext, releases: Releases, pool: Pool) -> None:
-    deployment, machine, after = context.deployment, pool.machine, []
+def add_compute_class(context: BuildContext, releases: Releases, plan: GkePool) -> None:
+    pool, nodes, after = plan.pool, plan.nodes, []
+    assert isinstance(nodes, ComputeClass)
     priority = {**_hardware(pool), **_capacity(pool), "storage": _boot_disk(pool)}
-    if machine.rack_nodes or (pool.multi_host and machine.gke.slice_policy):
-        policy = workload_policy(deployment, pool)
-        after.append(
-            add_workload_policy(context.root, deployment, context.foundation, pool, policy)
-        )
-        priority["placement"] = {"policyName": policy.name}
-    if dranet := gke.claimed_nics(pool):
+    if nodes.policy:
+        after.append(add_policy(context, pool, nodes.policy))
+        priority["placement"] = {"policyName": nodes.policy.name}
+    if nodes.automatic_networks:
         priority["acceleratorNetworkProfile"] = "auto"
-    if any(c.source == "gke" for c in pool_components(deployment, pool).values()):
+    if nodes.gke_installs_plugin:
         priority["gpuDirect"] = "rdma"
 
     taints = [
         {"key": t.key, "value": t.value, "effect": t.effect.title().replace("-", "")}
-        for t in pool.spec.taints
+        for t in plan.taints
     ]
     spec = {
         "priorities": [priority],
-        "whenUnsatisfiable": "DoNotScaleUp",  # never some other machine, at some other price
+        "whenUnsatisfiable": "DoNotScaleUp",  # never fall back to another machine and price
         "nodePoolAutoCreation": {"enabled": True},
         "nodePoolConfig": {
-            "nodeLabels": {**dict(sorted(pool.spec.labels.items())), gke.POOL_LABEL: pool.name},
+            "nodeLabels": nodes.labels,
             "taints": taints,
-            "dra": {"networking": {"enabled": True}} if dranet else None,
+            "dra": {"networking": {"enabled": True}} if nodes.automatic_networks else None,
         },
     }
-    compute_class = resource(
-        "cloud.google.com/v1", "ComputeClass", gke.compute_class(pool), spec=spec
-    )
+    compute_class = resource("cloud.google.com/v1", "ComputeClass", nodes.name, spec=spec)
     releases.objects(f"class_{pool.name}", [compute_class], after=after)
 
 
-def add_quota(deployment: Deployment, releases: Releases) -> None:
-    """A ComputeClass has no ceiling, so the pools' sizes cap what jobs may ask for."""
-    most: Counter[str] = Counter()
-    for pool in gke.accelerator_pools(deployment):
-        most[f"requests.{gke.counted_resource(pool)[0]}"] += pool.accelerators
-    if most:
-        spec = {"hard": {name: str(amount) for name, amount in sorted(most.items())}}
-        quota = resource("v1", "ResourceQuota", "accelerators", gke.NAMESPACE, spec=spec)
+def add_quota(releases: Releases, limits: Mapping[str, int]) -> None:
+    if limits:
+        spec = {"hard": {f"requests.{name}": str(amount) for name, amount in limits.items()}}
+        quota = resource("v1", "ResourceQuota", "accelerators", NAMESPACE, spec=spec)
         releases.objects("accelerator-quota", [quota])
 
 
@@ -73,10 +66,14 @@ def _capacity(pool: Pool) -> Object:
             "reservations": {"affinity": "Specific", "specific": [_target(capacity.reservation)]}
         }
     affinity = "AnyBestEffort" if capacity.any_reservation else "None"
-    loose = {"location": {"zones": [pool.zone]}, "reservations": {"affinity": affinity}}
+    unreserved = {"location": {"zones": [pool.zone]}, "reservations": {"affinity": affinity}}
     if capacity.type == "flex-start":
-        return {**loose, "flexStart": {"enabled": True}, "maxRunDurationSeconds": capacity.duration}
-    return {**loose, "spot": capacity.type == "spot"}
+        return {
+            **unreserved,
+            "flexStart": {"enabled": True},
+            "maxRunDurationSeconds": capacity.duration,
+        }
+    return {**unreserved, "spot": capacity.type == "spot"}
 
 
 def _target(reservation: Reservation) -> Object:

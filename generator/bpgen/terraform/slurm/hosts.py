@@ -1,8 +1,8 @@
-"""The controller, what outlives it, and the login nodes."""
+"""The controller, the state that outlives it, and the login nodes."""
 
 from typing import Any
 
-from bpgen.deployment import compute, slurm
+from bpgen.deployment.slurm import Host
 from bpgen.terraform.compute.boot import Metadata
 from bpgen.terraform.context import BuildContext
 from bpgen.terraform.root import Module, Provider
@@ -11,47 +11,41 @@ RANDOM_VERSION = "~> 3.7"  # the first with an ephemeral password
 
 
 def add_state(context: BuildContext, identity: Module) -> Module:
-    deployment = context.deployment
+    deployment, plan = context.deployment, context.deployment.slurm
     context.root.providers["random"] = Provider(RANDOM_VERSION)
     return context.root.add(
         "cluster",
         "slurm-state",
+        depends_on=[context.foundation.services],
         project=deployment.project,
         region=deployment.region,
         zone=deployment.zone,
-        name=deployment.cloud_name("slurm"),
+        name=plan.state_name,
         subnetwork=context.foundation.subnetwork_id,
-        disk_type=compute.disk_type(slurm.controller(deployment).machine),
+        disk_type=plan.controller.machine.balanced_disk,
         key_reader=identity["member"],
         labels=deployment.labels,
-        deletion_protection=deployment.blueprint.deletion_protection,
-        depends_on=[context.foundation.services],
+        deletion_protection=deployment.deletion_protection,
     )
 
 
 def add_host(
-    context: BuildContext,
-    name: str,
-    host: slurm.Host,
-    identity: Module,
-    metadata: Metadata,
-    **more: Any,
+    context: BuildContext, host: Host, identity: Module, metadata: Metadata, **more: Any
 ) -> Module:
-    deployment = context.deployment
     assert host.image is not None
     return context.root.add(
-        name.replace("-", "_"),
+        host.key.replace("-", "_"),
         "slurm-host",
-        project=deployment.project,
-        zone=deployment.zone,
-        name=deployment.cloud_name(name),
+        project=context.deployment.project,
+        zone=context.deployment.zone,
+        name=host.name,
         machine_type=host.machine.name,
         live_migrates=host.machine.live_migrates,
-        boot_disk={"image": host.image.id, "type": compute.disk_type(host.machine)},
-        revision=host.image.id if host.stated_image else host.machine.arch,
+        boot_disk={"image": host.image.id, "type": host.machine.balanced_disk},
+        revision=host.image.id if host.image_is_stated else host.machine.arch,
         subnetwork=context.foundation.subnetwork_id,
         service_account=identity["email"],
-        labels={**deployment.labels, "bpgen-role": name.partition("-")[0]},
+        labels=host.labels,
         metadata=metadata,
         **more,
     )

@@ -1,21 +1,16 @@
 """A test job for each pool, for self-managed Slurm and Cluster Director alike."""
 
-from bpgen import catalog
+from collections.abc import Mapping
+
+from bpgen.deployment.slurm_common import SampleJob
 from bpgen.terraform.context import BuildContext
 from bpgen.terraform.templating import fill
 
 
-def add_test_jobs(context: BuildContext, ssh: str) -> None:
+def add_test_jobs(context: BuildContext, jobs: Mapping[str, SampleJob], ssh: str) -> None:
     """`ssh` is the `gcloud compute ssh` command that reaches a login node."""
-    plugins = catalog.table("compute")["nccl"]
-    for pool in context.deployment.pools:
-        job = fill(
-            "slurm/test.sbatch.j2",
-            pool=pool,
-            nodes=min(max(pool.max_nodes, 1), 2),
-            image=plugins[pool.machine.collective or "none"]["test_image"],
-        )
-        context.folder.write(f"jobs/test-{pool.name}.sbatch", job)
-    context.folder.add_readme_section(
-        "test", "slurm/test.md.j2", pools=context.deployment.pools, ssh=ssh
-    )
+    pools = context.deployment.pools
+    for pool in pools:
+        text = fill("slurm/test.sbatch.j2", pool=pool, **jobs[pool.name]._asdict())
+        context.folder.write(f"jobs/test-{pool.name}.sbatch", text)
+    context.folder.add_readme_section("test", "slurm/test.md.j2", pools=pools, ssh=ssh)

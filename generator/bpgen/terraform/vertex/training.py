@@ -1,12 +1,11 @@
-"""What a custom job stands on, and the job as a file: the provider has no resource for it."""
+"""What a training job needs, and the job itself as a file: the provider has no resource for it."""
 
 from typing import Any
 
-from bpgen.deployment import Deployment, Pool, vertex
-from bpgen.deployment.storage import OUTPUTS
+from bpgen.deployment import Deployment, Pool
+from bpgen.deployment.vertex import MachineSpec, Training
 from bpgen.terraform.context import BuildContext
-from bpgen.terraform.foundation import add_node_identity
-from bpgen.terraform.storage import grant_buckets
+from bpgen.terraform.identity import add_node_identity, grant_buckets
 from bpgen.terraform.yaml import to_yaml
 
 _STRATEGIES = {"spot": "SPOT", "flex-start": "FLEX_START"}
@@ -16,81 +15,67 @@ _HEADER = """\
 """
 
 
-def add_training(context: BuildContext) -> None:
-    deployment = context.deployment
-    identity = add_node_identity(context.root, deployment, context.foundation)
-    grant_buckets(context.root, context.stores, identity["member"])
+def add_training(context: BuildContext, training: Training) -> None:
+    deployment, folder = context.deployment, context.folder
+    grant_buckets(context, add_node_identity(context)["member"])
     repository = context.root.add(
         "images",
         "image-repository",
         depends_on=[context.foundation.services],
         project=deployment.project,
         region=deployment.region,
-        name=deployment.cloud_name("images"),
+        name=training.repository,
         labels=deployment.labels,
-        deletion_protection=deployment.blueprint.deletion_protection,
+        deletion_protection=deployment.deletion_protection,
     )
-    context.folder.keep(repository)
+    folder.keep(repository)
     context.root.output("image_repository", repository["uri"], "Where to push the jobs' images.")
 
-    # The files are written before any apply, so these are spelt out. A project may be DOMAIN:ID.
-    project = deployment.project.split(":")
-    account = f"{identity.inputs['account_id']}@{'.'.join(project[::-1])}.iam.gserviceaccount.com"
-    host = f"{deployment.region}-docker.pkg.dev"
-    registry = "/".join([host, *project, repository.inputs["name"]])
-    pools = [pool for pool in deployment.pools if pool.nodes]
-    images = {pool.name: pool.spec.job_image or f"{registry}/{pool.name}:latest" for pool in pools}
+    pools = [pool for pool in deployment.pools if pool.name in training.jobs]
     for pool in pools:
-        job = _job(deployment, pool, account, images[pool.name])
-        context.folder.write(f"jobs/{pool.name}.yaml", _HEADER + to_yaml([job]))
-
-    context.folder.add_readme_section(
+        spec = _job_spec(deployment, training, pool)
+        folder.write(f"jobs/{pool.name}.yaml", _HEADER + to_yaml([spec]))
+    folder.add_readme_section(
         "connect",
         "vertex/submit.md.j2",
         deployment=deployment,
+        training=training,
         pools=pools,
-        images=images,
-        host=host,
         labels=",".join(f"{key}={value}" for key, value in sorted(deployment.labels.items())),
-        timeouts={pool.name: vertex.job_timeout(deployment, pool) for pool in pools},
     )
-    context.folder.add_readme_section("teardown", "vertex/teardown.md.j2", deployment=deployment)
+    folder.add_readme_section("teardown", "vertex/teardown.md.j2", deployment=deployment)
 
 
-def _job(deployment: Deployment, pool: Pool, account: str, image: str) -> dict[str, Any]:
-    """A CustomJobSpec. Its first worker pool is the one primary replica; the second, the rest."""
-    buckets = {volume.name: volume for volume in deployment.storage}
+def _job_spec(deployment: Deployment, training: Training, pool: Pool) -> dict[str, Any]:
+    """A CustomJobSpec. Its first worker pool has the primary replica, and its second the rest."""
+    assert deployment.identity is not None
+    job, replicas = training.jobs[pool.name], deployment.vertex.replicas[pool.name]
     worker = {
-        "machineSpec": _machine(vertex.machine_spec(deployment, pool)),
-        "diskSpec": {
-            "bootDiskType": vertex.boot_disk_type(pool),
-            "bootDiskSizeGb": pool.boot_disk_gb,
-        },
+        "machineSpec": _machine(replicas.machine),
+        "diskSpec": {"bootDiskType": job.disk_type, "bootDiskSizeGb": pool.boot_disk_gb},
         "containerSpec": {
-            "imageUri": image,
-            "command": deployment.blueprint.vertex.command,
+            "imageUri": job.image,
+            "command": training.command,
             "env": [
-                {"name": f"STORAGE_{name.upper().replace('-', '_')}", "value": bucket.mount}
-                for name, bucket in buckets.items()
+                {"name": f"STORAGE_{bucket.name.upper().replace('-', '_')}", "value": bucket.mount}
+                for bucket in deployment.buckets
             ],
         },
     }
-    _, replicas = vertex.replicas(deployment, pool)
-    wait = vertex.longest_wait(pool)
-    outputs = f"gs://{buckets[OUTPUTS].cloud_name}/{pool.name}"
+    wait = job.max_wait_seconds
     return {
-        "serviceAccount": account,
-        "baseOutputDirectory": {"outputUriPrefix": outputs},
+        "serviceAccount": deployment.identity.email,
+        "baseOutputDirectory": {"outputUriPrefix": job.outputs},
         "scheduling": {
             "strategy": _STRATEGIES.get(pool.capacity.type, "STANDARD"),
-            "timeout": f"{vertex.job_timeout(deployment, pool)}s",
+            "timeout": f"{job.timeout_seconds}s",
             "maxWaitDuration": None if wait is None else f"{wait}s",
         },
-        "workerPoolSpecs": [{"replicaCount": n, **worker} for n in (1, replicas - 1) if n],
+        "workerPoolSpecs": [{"replicaCount": n, **worker} for n in (1, replicas.maximum - 1) if n],
     }
 
 
-def _machine(spec: vertex.MachineSpec) -> dict[str, Any]:
+def _machine(spec: MachineSpec) -> dict[str, Any]:
     affinity = {
         "reservationAffinityType": "SPECIFIC_RESERVATION",
         "key": "compute.googleapis.com/reservation-name",

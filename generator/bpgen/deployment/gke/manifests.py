@@ -11,7 +11,7 @@ from bpgen.units import BadValueError
 def documents(text: str) -> list[dict[str, Any]]:
     """Each document that is not empty. Raises `BadValueError` unless all are mappings."""
     yaml = YAML(typ="safe", pure=True)
-    yaml.allow_duplicate_keys = True  # Kubernetes forgives them, and vendors' manifests have some
+    yaml.allow_duplicate_keys = True  # Kubernetes allows them, and vendors' manifests have some
     try:
         found = [document for document in yaml.load_all(text) if document is not None]
     except (YAMLError, ValueError, TypeError, LookupError, AssertionError, RecursionError) as error:
@@ -32,7 +32,7 @@ def objects(text: str) -> list[dict[str, Any]]:
             isinstance(v, str) for v in (document.get("apiVersion"), document.get("kind"), name)
         ):
             fix = "give each document `apiVersion`, `kind` and `metadata.name`"
-            raise BadValueError(f"has no Kubernetes object as its document {number}", fix)
+            raise BadValueError(f"has no Kubernetes object in document {number}", fix)
     return found
 
 

@@ -1,0 +1,88 @@
+"""The part of the plan that every orchestrator shares, and that its cluster is planned from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bpgen.blueprint import Blueprint, Orchestrator
+from bpgen.catalog.orchestrators import Traits
+from bpgen.deployment.identity import Identity
+from bpgen.deployment.names import DEPLOYMENT_LABEL, cloud_name
+from bpgen.deployment.networks import Network, Nic, Vpc
+from bpgen.deployment.pools import Pool
+from bpgen.deployment.storage import Volume
+
+
+@dataclass(frozen=True, repr=False)
+class CommonPlan:
+    blueprint: Blueprint  # for the rules and reports to see what was stated; builders never read it
+    pools: tuple[Pool, ...]
+    storage: tuple[Volume, ...]
+    network: Network | None  # none on Vertex AI, or if the address ranges do not fit
+    identity: Identity | None  # none if a Google service supplies the account
+
+    @property
+    def name(self) -> str:
+        return self.blueprint.name
+
+    @property
+    def description(self) -> str:
+        return self.blueprint.description
+
+    @property
+    def project(self) -> str:
+        return self.blueprint.project
+
+    @property
+    def region(self) -> str:
+        return self.blueprint.region
+
+    @property
+    def zone(self) -> str:
+        return self.blueprint.zone
+
+    @property
+    def orchestrator(self) -> Orchestrator:
+        return self.blueprint.orchestrator
+
+    @property
+    def traits(self) -> Traits:
+        return self.blueprint.traits
+
+    @property
+    def deletion_protection(self) -> bool:
+        return self.blueprint.deletion_protection
+
+    @property
+    def labels(self) -> Mapping[str, str]:
+        return {**self.blueprint.labels, DEPLOYMENT_LABEL: self.name}
+
+    @property
+    def nodes(self) -> int:
+        return sum(pool.nodes for pool in self.pools)
+
+    @property
+    def max_nodes(self) -> int:
+        """Like `nodes`, but also counts pools whose reservation has not started."""
+        return sum(pool.max_nodes for pool in self.pools)
+
+    @property
+    def accelerators(self) -> int:
+        return sum(pool.accelerators for pool in self.pools)
+
+    @property
+    def buckets(self) -> list[Volume]:
+        return [volume for volume in self.storage if not volume.facts.file_system]
+
+    @property
+    def new_file_systems(self) -> list[Volume]:
+        return [v for v in self.storage if v.facts.file_system and not v.existing]
+
+    @property
+    def vpcs(self) -> tuple[Vpc, ...]:
+        return (self.network.primary, *self.network.fabric_vpcs) if self.network else ()
+
+    def nics(self, pool: Pool) -> tuple[Nic, ...]:
+        return self.network.nics[pool.name] if self.network else ()
+
+    def cloud_name(self, *parts: str, limit: int = 63) -> str:
+        return cloud_name(self.name, *parts, limit=limit)

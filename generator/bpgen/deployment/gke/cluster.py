@@ -1,0 +1,129 @@
+"""The cluster as a whole: its control plane, and what is installed in it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from string import Template
+from typing import NamedTuple
+
+import msgspec
+
+from bpgen import catalog
+from bpgen.blueprint.gke import Addon
+from bpgen.catalog.products import Alert
+from bpgen.deployment.common import CommonPlan
+from bpgen.deployment.gke.components import (
+    KUEUE,
+    ChartRelease,
+    Component,
+    plan_charts,
+    plan_components,
+)
+from bpgen.deployment.gke.kueue import feature_gates
+from bpgen.deployment.gke.maintenance import Maintenance, plan_maintenance
+from bpgen.deployment.gke.nodes import SystemPool, plan_system_pool
+from bpgen.deployment.gke.pools import GkePool, plan_gke_pool
+from bpgen.deployment.gke.settings import ClusterSettings, plan_settings
+from bpgen.deployment.gke.versions import minor, version_numbers
+from bpgen.deployment.names import digest
+from bpgen.deployment.storage import Volume
+
+_HYPERDISK = "hyperdisk-balanced"
+
+
+class Alerts(NamedTuple):
+    policies: Mapping[str, Alert]
+    emails: Sequence[str]
+    channels: Sequence[str]
+
+
+class GkeCluster(NamedTuple):
+    name: str
+    settings: ClusterSettings
+    min_version: str | None  # none for the channel's default
+    authorized_networks: Sequence[str]  # empty if only the DNS endpoint is open
+    auth_plugin: bool
+    maintenance: Maintenance
+    addons: Sequence[Addon]
+    storage_addons: Sequence[str]  # the storage types whose CSI driver must be turned on
+    system_pool: SystemPool | None  # Standard only
+    max_pods_per_node: int | None  # Standard only
+    allow_net_admin: bool  # Autopilot only: TCPX and TCPXO sidecars need that capability
+    accelerator_quota: Mapping[str, int]  # Autopilot only: a ComputeClass has no size limit
+    pools: Mapping[str, GkePool]
+    components: Mapping[str, Component]
+    charts: Mapping[str, ChartRelease]
+    kueue_gates: Mapping[str, bool]
+    persistent_volumes: Mapping[str, str]  # the object's name, by volume
+    storage_class: str | None  # set if a machine cannot attach the disks of GKE's default class
+    job_account: str | None  # the Kubernetes account that may use the buckets
+    alerts: Alerts | None
+
+
+def plan_gke(common: CommonPlan) -> GkeCluster:
+    spec, settings = common.blueprint.gke, plan_settings(common)
+    autopilot, machines = settings.autopilot, [pool.machine for pool in common.pools]
+    components = plan_components(spec, common.pools, autopilot)
+    charts = plan_charts(spec, list(components.values()))
+    pools = {p.name: plan_gke_pool(common, p, settings, components) for p in common.pools}
+    return GkeCluster(
+        name=common.name,
+        settings=settings,
+        min_version=spec.version or _version_that_installs(components.values()),
+        authorized_networks=[str(cidr) for cidr in sorted(set(spec.authorized_networks))],
+        auth_plugin=spec.auth_plugin,
+        maintenance=plan_maintenance(spec.maintenance, settings.release_channel),
+        addons=spec.addons,
+        storage_addons=[volume.type for volume in common.storage if volume.facts.csi.addon],
+        system_pool=None if autopilot else plan_system_pool(spec.system_pool),
+        max_pods_per_node=None if autopilot else spec.max_pods_per_node,
+        allow_net_admin=autopilot and any(c.facts.sidecar_image for c in components.values()),
+        accelerator_quota=_accelerator_quota(pools.values()) if autopilot else {},
+        pools=pools,
+        components=components,
+        charts=charts,
+        kueue_gates=feature_gates(charts[KUEUE], common.pools) if KUEUE in charts else {},
+        persistent_volumes={volume.name: _persistent_volume(volume) for volume in common.storage},
+        storage_class=next((_HYPERDISK for m in machines if [*m.boot_disks] == [_HYPERDISK]), None),
+        # Named after the deployment, because a project's clusters share one identity pool.
+        job_account=f"{common.name}-jobs" if common.buckets else None,
+        alerts=_alerts(common),
+    )
+
+
+def _version_that_installs(components: Iterable[Component]) -> str | None:
+    """The first minor version in which GKE installs the components that bpgen leaves to it.
+
+    A channel's default can be older. Unlike an exact patch, a minor version is not soon withdrawn.
+    """
+    floors = (c.facts.autopilot_installs_from for c in components if c.supplier == "gke")
+    return max((minor(floor) for floor in floors if floor), key=version_numbers, default=None)
+
+
+def _accelerator_quota(pools: Iterable[GkePool]) -> dict[str, int]:
+    quota: Counter[str] = Counter()
+    for each in pools:
+        if each.pool.machine.accelerators:
+            quota[each.counted.name] += each.pool.accelerators
+    return dict(sorted(quota.items()))
+
+
+def _persistent_volume(volume: Volume) -> str:
+    """It cannot be pointed at other storage, so its name includes a hash of what it points at."""
+    return f"{volume.name}-{digest(f'{volume.type} {volume.id} {volume.share} {volume.address}')}"
+
+
+def _alerts(common: CommonPlan) -> Alerts | None:
+    if not (wanted := common.blueprint.gke.alerts):
+        return None
+    recipients = [] if wanted is True else sorted(set(wanted))
+    kinds = {None, *(pool.machine.kind for pool in common.pools)}
+    where = {"cluster": common.name, "region": common.region}
+    return Alerts(
+        policies={
+            key: msgspec.structs.replace(alert, query=Template(alert.query).substitute(where))
+            for key, alert in catalog.gke().alerts.items()
+            if alert.only in kinds
+        },
+        emails=[recipient for recipient in recipients if "@" in recipient],
+        channels=[recipient for recipient in recipients if "@" not in recipient],
+    )

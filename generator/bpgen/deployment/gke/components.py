@@ -1,0 +1,119 @@
+"""The software that a cluster needs: the catalog's entries, with the blueprint's changes."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from bpgen import catalog
+from bpgen.blueprint.gke import ComponentSpec, GkeSpec
+from bpgen.catalog.software import Chart, ComponentFacts
+from bpgen.deployment.gke import manifests
+from bpgen.deployment.gke.versions import is_older, version_numbers
+from bpgen.deployment.pools import Pool
+
+# Who supplies it: bpgen's own objects, a chart, the blueprint's manifest or GKE itself. It is
+# `missing` if only a vendor's manifest would do, and `omitted` if the blueprint turns it off.
+Supplier = Literal["built", "chart", "manifest", "gke", "missing", "omitted"]
+
+NETWORKS = "networks"
+DRA_DRIVER = "dra-driver"
+KUEUE = "kueue"
+
+_UNCHANGED = ComponentSpec.model_construct()
+
+
+class Component(NamedTuple):
+    name: str
+    facts: ComponentFacts
+    pools: Sequence[Pool]  # that need it; empty for an add-on
+    supplier: Supplier
+    vendor: str | None  # where to find the manifest that bpgen cannot write
+    image: str | None
+    sidecar_image: str | None
+    test_image: str | None
+    manifest: str | None
+
+    @property
+    def missing_namespace(self) -> str | None:
+        """A namespace that `manifest` uses but does not create."""
+        return manifests.undeclared_namespace(self.manifest) if self.manifest else None
+
+
+class ChartRelease(NamedTuple):
+    name: str
+    chart: Chart
+    repository: str
+    version: str
+    known_versions: Sequence[str]  # those that its pools are documented with, oldest first
+    values: str | None  # the blueprint's own
+
+    def is_at_least(self, release: str) -> bool:
+        """A release candidate comes before its release."""
+        numbers, _, candidate = self.version.partition("-")
+        return (version_numbers(numbers), not candidate) >= (version_numbers(release), True)
+
+
+def needs(pool: Pool, facts: ComponentFacts) -> bool:
+    if facts.id == NETWORKS:
+        return bool(pool.machine.fabric)
+    if facts.plugin and pool.spec.image == "ubuntu":
+        return False  # the installers support only Container-Optimized OS
+    return facts.id in pool.machine.gke.components
+
+
+def plan_components(spec: GkeSpec, pools: Sequence[Pool], autopilot: bool) -> dict[str, Component]:
+    """Every component that a pool or an add-on needs, by name."""
+    found = {}
+    for name, facts in catalog.components().items():
+        users = [pool for pool in pools if needs(pool, facts)]
+        if not users and name not in spec.addons:
+            continue
+        stated = spec.components.get(name, _UNCHANGED)
+        vendor = facts.vendor_autopilot if autopilot else facts.vendor
+        found[name] = Component(
+            name=name,
+            facts=facts,
+            pools=users,
+            supplier=_supplier(facts, stated, vendor, spec.version),
+            vendor=vendor,
+            image=stated.image or facts.image,
+            sidecar_image=stated.sidecar_image or facts.sidecar_image,
+            test_image=_test_image(facts, stated.image),
+            manifest=stated.manifest,
+        )
+    return found
+
+
+def plan_charts(spec: GkeSpec, components: Sequence[Component]) -> dict[str, ChartRelease]:
+    found = {}
+    for name, facts, pools, supplier, *_ in components:
+        if supplier != "chart" or not (chart := facts.chart):
+            continue
+        stated = spec.components.get(name, _UNCHANGED)
+        by_machine = {pool.machine.gke.dra_driver or "" for pool in pools}
+        known = [chart.version] if chart.version else sorted(by_machine, key=version_numbers)
+        repository = spec.chart_repository or chart.repository
+        version = stated.version or known[-1]
+        found[name] = ChartRelease(name, chart, repository, version, known, stated.values)
+    return found
+
+
+def _supplier(
+    facts: ComponentFacts, stated: ComponentSpec, vendor: str | None, gke_version: str | None
+) -> Supplier:
+    if not stated.enabled:
+        return "omitted"
+    if stated.manifest is not None:
+        return "manifest"
+    if not vendor:
+        return "chart" if facts.chart else "built"
+    floor = facts.autopilot_installs_from
+    return "gke" if floor and not (gke_version and is_older(gke_version, floor)) else "missing"
+
+
+def _test_image(facts: ComponentFacts, stated_image: str | None) -> str | None:
+    """TCPX and TCPXO ship nccl-tests in the installer's image, and gIB in one with the same tag."""
+    if not facts.test_image:
+        return (stated_image or facts.image) if facts.plugin else None
+    repository, _, tag = (stated_image or "").rpartition(":")
+    is_googles = repository and repository == (facts.image or "").rpartition(":")[0]
+    return f"{facts.test_image.rpartition(':')[0]}:{tag}" if is_googles else facts.test_image

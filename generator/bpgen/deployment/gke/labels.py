@@ -1,0 +1,9 @@
+"""The Kubernetes labels and names that bpgen's objects select by."""
+
+NAMESPACE = "default"  # of queues, claims and sample jobs
+SYSTEM_POOL = "system"
+
+POOL_LABEL = "bpgen.dev/pool"  # on every node, so that one selector covers all racks or slices
+NODE_POOL_LABEL = "cloud.google.com/gke-nodepool"  # one rack or slice
+CLASS_LABEL = "cloud.google.com/compute-class"
+PLACE_LABELS = [f"cloud.google.com/gce-topology-{k}" for k in ("block", "subblock", "host")]

@@ -1,0 +1,145 @@
+"""How a pool gets its nodes: from node pools on Standard, or from a ComputeClass on Autopilot."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from bpgen import catalog
+from bpgen.blueprint.gke import SystemPoolSpec
+from bpgen.blueprint.pools import NamedPolicy
+from bpgen.catalog import DiskType, Machine
+from bpgen.deployment.common import CommonPlan
+from bpgen.deployment.gke.components import Component
+from bpgen.deployment.gke.labels import POOL_LABEL, SYSTEM_POOL
+from bpgen.deployment.gke.nics import claimable_nics
+from bpgen.deployment.gke.settings import ClusterSettings
+from bpgen.deployment.placement import ResourcePolicy, workload_policy
+from bpgen.deployment.pools import Pool
+
+_IMAGE_TYPES = {"cos": "COS_CONTAINERD", "ubuntu": "UBUNTU_CONTAINERD"}
+_MINUTES_PER_NODE = 10  # to drain and recreate one in a rolling update
+_MIN_TIMEOUT_MINUTES = 120
+
+
+class NodePlacement(NamedTuple):
+    type: str
+    policy: ResourcePolicy | None = None
+    tpu_topology: str | None = None
+
+
+class NodePools(NamedTuple):
+    """One pool's node pools: one for the whole pool, or one for each rack or slice."""
+
+    autoscaling: bool
+    image_type: str
+    driver_version: str | None  # none without GPUs
+    disk_type: DiskType | None  # none for GKE's default
+    secure_boot: bool
+    integrity_monitoring: bool
+    placement: NodePlacement | None
+    labels: Mapping[str, str]
+    auto_upgrade: bool
+    max_unavailable: int
+    timeout_minutes: Mapping[str, int]  # for each of `Pool.groups`
+
+
+class ComputeClass(NamedTuple):
+    name: str
+    policy: ResourcePolicy | None
+    labels: Mapping[str, str]
+    automatic_networks: bool  # GKE builds the VPCs of its extra NICs
+    gke_installs_plugin: bool
+
+
+class SystemPool(NamedTuple):
+    """The small pool that runs a Standard cluster's own Pods."""
+
+    name: str
+    machine_type: str
+    zones: list[str] | None  # none if GKE picks them
+    disk_type: DiskType | None
+    disk_size_gb: int | None
+
+
+def plan_system_pool(spec: SystemPoolSpec) -> SystemPool:
+    machine = catalog.find(spec.machine)
+    return SystemPool(
+        name=SYSTEM_POOL,
+        machine_type=spec.machine,
+        zones=sorted(set(spec.zones)) or None,
+        disk_type=spec.boot_disk.type or (_required_disk(machine) if machine else None),
+        disk_size_gb=spec.boot_disk.size_gb,
+    )
+
+
+def plan_node_pools(common: CommonPlan, pool: Pool, settings: ClusterSettings) -> NodePools:
+    machine, at_once = pool.machine, pool.spec.max_unavailable
+    labels = {**pool.spec.labels, **machine.gke.node_labels, POOL_LABEL: pool.name}
+    if machine.fabric and settings.networking == "dranet":
+        labels["cloud.google.com/gke-networking-dra-driver"] = "true"
+    frozen = common.blueprint.gke.maintenance.freeze
+    return NodePools(
+        autoscaling=pool.elastic and pool.nodes > 0,
+        image_type=_image_type(pool),
+        driver_version=_driver_version(pool) if machine.kind == "gpu" else None,
+        disk_type=pool.boot_disk_type or _required_disk(machine),
+        secure_boot=machine.kind == "cpu" and not machine.fabric,
+        integrity_monitoring=not machine.bare_metal,
+        placement=_placement(common, pool),
+        labels=labels,
+        auto_upgrade=settings.release_channel != "none" or not frozen,
+        max_unavailable=at_once,
+        timeout_minutes={
+            group.name: max(
+                _MIN_TIMEOUT_MINUTES, math.ceil(group.nodes / at_once) * _MINUTES_PER_NODE
+            )
+            for group in pool.groups
+        },
+    )
+
+
+def plan_compute_class(
+    common: CommonPlan, pool: Pool, components: Sequence[Component]
+) -> ComputeClass:
+    has_policy = pool.machine.rack_nodes or (pool.multi_host and pool.machine.gke.slice_policy)
+    return ComputeClass(
+        name=f"pool-{pool.name}",  # the prefix avoids names that GKE reserves, such as `default`
+        policy=workload_policy(common, pool) if has_policy else None,
+        labels={**dict(sorted(pool.spec.labels.items())), POOL_LABEL: pool.name},
+        automatic_networks=bool(claimable_nics(pool.machine)),
+        gke_installs_plugin=any(component.supplier == "gke" for component in components),
+    )
+
+
+def _image_type(pool: Pool) -> str:
+    if pool.custom_image:
+        return "CUSTOM_CONTAINERD"
+    return _IMAGE_TYPES["ubuntu" if pool.spec.image == "ubuntu" else "cos"]
+
+
+def _driver_version(pool: Pool) -> str:
+    if pool.custom_image:
+        return "INSTALLATION_DISABLED"  # the image has its own
+    if pool.spec.image == "ubuntu":
+        return "DEFAULT"  # only Container-Optimized OS has a `latest`
+    return (pool.spec.driver or pool.machine.gke.driver).upper()
+
+
+def _required_disk(machine: Machine) -> DiskType | None:
+    """GKE's default is a Persistent Disk, which the newest series cannot attach."""
+    return None if machine.balanced_disk == "pd-balanced" else machine.balanced_disk
+
+
+def _placement(common: CommonPlan, pool: Pool) -> NodePlacement | None:
+    if isinstance(pool.placement, NamedPolicy):
+        policy = ResourcePolicy(pool.placement.policy, "compact", existing=True)
+        return NodePlacement("COMPACT", policy)
+    if pool.placement == "none":
+        return None
+    if pool.multi_host and pool.machine.gke.slice_policy:
+        # GKE stores no type for these, and any other value would replace the pool on every apply.
+        return NodePlacement("", workload_policy(common, pool), pool.topology)
+    # Flex-start VMs in an instance group take a workload policy, but no compact placement policy.
+    if pool.placement == "compact" and (pool.multi_host or pool.capacity.type != "flex-start"):
+        return NodePlacement("COMPACT", tpu_topology=pool.accelerator_topology)
+    return NodePlacement("COMPACT", workload_policy(common, pool))

@@ -1,0 +1,48 @@
+"""Where state is kept, the provider's version, and the user's own modules."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from bpgen.blueprint import Blueprint
+
+REQUESTS_FOLDER = "reservations"  # their root's folder, and the end of its state prefix
+
+
+class RemoteState(NamedTuple):
+    bucket: str
+    prefix: str
+
+    @property
+    def of_requests(self) -> "RemoteState":
+        return RemoteState(self.bucket, f"{self.prefix}/{REQUESTS_FOLDER}")
+
+
+class CustomModule(NamedTuple):
+    source: str
+    is_local: bool
+    version: str | None
+    inputs: Mapping[str, Any]
+    keep: bool
+    files: Mapping[str, bytes]  # of a local module, by path
+
+
+class TerraformPlan(NamedTuple):
+    state: RemoteState | None  # none if state stays in the deployment folder
+    provider_version: str | None  # none for bpgen's default
+    modules: Mapping[str, CustomModule]
+
+
+def plan_terraform(blueprint: Blueprint) -> TerraformPlan:
+    spec = blueprint.terraform
+    modules = {
+        name: CustomModule(m.source, m.is_local, m.version, m.inputs, m.keep, m.files)
+        for name, m in sorted(spec.modules.items())
+    }
+    return TerraformPlan(_state(blueprint), spec.provider_version, modules)
+
+
+def _state(blueprint: Blueprint) -> RemoteState | None:
+    if not (state := blueprint.terraform.state):
+        return None
+    prefix = state.prefix or f"bpgen/{blueprint.project}/{blueprint.name}"
+    return RemoteState(state.bucket.removeprefix("gs://").rstrip("/"), prefix.rstrip("/"))
