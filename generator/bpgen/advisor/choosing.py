@@ -10,9 +10,9 @@ from bpgen.advisor.request import Request
 from bpgen.advisor.search import Fit, best_fit
 from bpgen.blueprint import Blueprint, Orchestrator
 from bpgen.blueprint.capacity import Capacity
-from bpgen.blueprint.fields import KUBERNETES
 from bpgen.blueprint.pools import PoolSpec
 from bpgen.blueprint.workload import Workload
+from bpgen.catalog.orchestrators import KUBERNETES
 from bpgen.deployment.workload import workload_pool_name
 from bpgen.diagnostics import Finding, KeyPath
 
@@ -34,6 +34,9 @@ def choose(blueprint: Blueprint, workload: Workload) -> Advice:
         return _fill_cluster(advice, request, None)  # the rules report both mistakes
 
     at = ("pools", name)
+    if request.orchestrator not in (None, *request.tables.orchestrators):
+        finding = refusal.unknown_orchestrator(request, blueprint.version)
+        return _give_up(advice, request, name, finding)
     if not request.machines():
         return _give_up(
             advice, request, name, refusal.unknown_machine(request, at, blueprint.version)

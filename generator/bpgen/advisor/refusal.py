@@ -37,6 +37,20 @@ def unknown_machine(request: Request, at_pool: KeyPath, version: int) -> Finding
     return Finding("workload-incomplete", (*at_pool, "machine"), message, fix)
 
 
+def unknown_orchestrator(request: Request, version: int) -> Finding | None:
+    """For an orchestrator that was added after this format version's table was frozen."""
+    unset = _unset_choices(request)
+    if not request.pool.machine:
+        unset.insert(0, "`machine`")
+    if not unset:
+        return None
+    message = (
+        f"`workload` cannot size a pool under {request.orchestrator} in format version {version}"
+    )
+    fix = f"state the pool's {join_and(unset)}"
+    return Finding("workload-incomplete", ("orchestrator",), message, fix)
+
+
 def _unset_choices(request: Request) -> list[str]:
     is_set = {"`capacity`": request.pool.capacity, "size": request.has_size}
     return [choice for choice in is_set if not is_set[choice]]
