@@ -75,4 +75,4 @@ runs:
         INPUT_NAME: ${{ inputs.name }}
         INPUT_TOKEN: ${{ inputs.token }}
       run: |
-        "$RUNNER_TEMP/bpgen/bin/python" -P -m bpgen.review.action
+        "$RUNNER_TEMP/bpgen/bin/python" -P -m bpgen.reviews.action

@@ -17,8 +17,8 @@ from pathlib import Path
 import pytest
 
 import bpgen
-from bpgen.review.model import Impact
-from bpgen.review.result import Level
+from bpgen.reviews.model import Impact
+from bpgen.reviews.result import Level
 from tests.support import EXAMPLES, HEADER, REPOSITORY, cli, load_yaml, write_blueprint
 
 EXAMPLE = EXAMPLES / "a4-gke.yaml"
@@ -77,11 +77,11 @@ def test_every_export_is_in_the_manual():
 
 def test_importing_bpgen_loads_no_stage():
     loaded = python("import bpgen, sys; bpgen.__version__; print(*sys.modules)").split()
-    assert [name for name in loaded if name.startswith(("bpgen.", "pydantic"))] == ["bpgen.review"]
+    assert [name for name in loaded if name.startswith(("bpgen.", "pydantic"))] == []
 
 
 def test_review_is_the_function_even_after_the_subpackage_is_used():
-    code = "from bpgen.review import plans; from bpgen import review; print(type(review).__name__)"
+    code = "from bpgen.reviews import plans; from bpgen import review; print(type(review).__name__)"
     assert python(code) == "function\n"
 
 

@@ -29,7 +29,7 @@ def test_builders_read_no_blueprint_and_make_no_name():
 
 
 @pytest.mark.parametrize(
-    "package", ["deployment", "terraform", "rules", "explain", "live", "review"]
+    "package", ["deployment", "terraform", "rules", "explain", "live", "reviews"]
 )
 def test_no_branch_names_an_orchestrator(package):
     by_name = r"\borchestrator(\.startswith| [=!]= \")"

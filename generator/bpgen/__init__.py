@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from bpgen.api import diff, load, render, review, validate, write
     from bpgen.deployment import Deployment, Pool
     from bpgen.diagnostics import BlueprintError, BpgenError, Diagnostic, Location
-    from bpgen.review.result import Review, ReviewChange
+    from bpgen.reviews.result import Review, ReviewChange
 
 __version__ = "0.1.0"  # pyproject.toml reads it from here
 
@@ -36,13 +36,8 @@ _DEFINED_IN = {
     "bpgen.api": ("diff", "load", "render", "review", "validate", "write"),
     "bpgen.deployment": ("Deployment", "Pool"),
     "bpgen.diagnostics": ("BlueprintError", "BpgenError", "Diagnostic", "Location"),
-    "bpgen.review.result": ("Review", "ReviewChange"),
+    "bpgen.reviews.result": ("Review", "ReviewChange"),
 }
-
-# `review` is both a function and a subpackage, and a subpackage's first import binds its name here.
-# Import it now (it is only a docstring) and unbind it, so that `bpgen.review` is the function.
-importlib.import_module("bpgen.review")
-del globals()["review"]
 
 
 def __getattr__(name: str) -> Any:

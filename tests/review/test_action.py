@@ -13,8 +13,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from github import Github
 
-from bpgen.review.action import comment as comment_module
-from bpgen.review.action.__main__ import main
+from bpgen.reviews.action import comment as comment_module
+from bpgen.reviews.action.__main__ import main
 from tests.review.record import PLAN
 from tests.review.support import commit, entry, git, plan_of, settled_plan
 from tests.rig import tools

@@ -1,4 +1,4 @@
-"""The tables in review/data/ cover every module, resource type and call."""
+"""The tables in reviews/data/ cover every module, resource type and call."""
 
 import json
 import re
@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 import bpgen
-from bpgen.review import data
-from bpgen.review.subjects import subject_of
-from bpgen.review.tables import module_tables, resource_tables
+from bpgen.reviews import data
+from bpgen.reviews.subjects import subject_of
+from bpgen.reviews.tables import module_tables, resource_tables
 from bpgen.terraform import compose
 from tests.rig import tools
 from tests.rig.terraform import Terraform, offline_environment
@@ -28,10 +28,10 @@ def declared(module, block):
 def test_module_is_known(module):
     resources, table = resource_tables(), module_tables().get(module.name)
     types = declared(module, "resource")
-    assert types - resources.keys() == set(), "add these to review/data/resources.toml"
-    assert table, "add it to review/data/modules.toml"
+    assert types - resources.keys() == set(), "add these to reviews/data/resources.toml"
+    assert table, "add it to reviews/data/modules.toml"
     listed = {path.partition(".")[0] for path in table.settings}
-    assert declared(module, "variable") - listed == set(), "add these to review/data/modules.toml"
+    assert declared(module, "variable") - listed == set(), "add these to reviews/data/modules.toml"
     assert table.deleted >= max(resources[name].deleted for name in types)
 
 

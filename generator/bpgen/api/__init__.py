@@ -24,8 +24,8 @@ from bpgen.deployment import Deployment
 from bpgen.diagnostics import BlueprintError, BpgenError, Diagnostic
 
 if TYPE_CHECKING:
-    from bpgen.review.model import Report
-    from bpgen.review.result import Review
+    from bpgen.reviews.model import Report
+    from bpgen.reviews.result import Review
 
 
 def validate(
@@ -97,7 +97,7 @@ def diff(
     Call it as `diff(old, new)`, or as `diff(path, ..., base=GIT_REF)`. `overrides` and `policies`
     apply to the new version only.
     """
-    from bpgen.review import blueprints as predictions
+    from bpgen.reviews import blueprints as predictions
 
     options = as_options(overrides, policies)
     with _reporting_os_errors():
@@ -115,7 +115,7 @@ def review(plan: Input) -> "Review":
 
     `plan` is the output of `terraform show -json`: a path, a file object or the parsed mapping.
     """
-    from bpgen.review import plans
+    from bpgen.reviews import plans
 
     with _reporting_os_errors():
         data, name = read_plan(plan)
@@ -123,8 +123,8 @@ def review(plan: Input) -> "Review":
 
 
 def _as_review(report: "Report") -> "Review":
-    from bpgen.review.formats.json import to_json
-    from bpgen.review.result import Review
+    from bpgen.reviews.formats.json import to_json
+    from bpgen.reviews.result import Review
 
     return Review.model_validate(to_json(report))
 

@@ -6,11 +6,11 @@ import click
 
 from bpgen.cli.console import colour, format_option, print_json
 from bpgen.exits import GATE_TRIPPED
-from bpgen.review import gate
-from bpgen.review.formats.json import to_json
-from bpgen.review.formats.markdown import to_markdown
-from bpgen.review.formats.text import to_text
-from bpgen.review.model import Impact, Report
+from bpgen.reviews import gate
+from bpgen.reviews.formats.json import to_json
+from bpgen.reviews.formats.markdown import to_markdown
+from bpgen.reviews.formats.text import to_text
+from bpgen.reviews.model import Impact, Report
 from bpgen.wording import printable
 
 Command = Callable[..., None]

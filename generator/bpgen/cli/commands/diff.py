@@ -5,7 +5,7 @@ import click
 from bpgen import pipeline
 from bpgen.cli.inputs import blueprint_options, paths_argument
 from bpgen.cli.reports import conclude, report_options
-from bpgen.review import blueprints
+from bpgen.reviews import blueprints
 
 
 @click.command("diff")

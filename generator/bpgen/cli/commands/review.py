@@ -1,7 +1,7 @@
 import click
 
 from bpgen.cli.reports import conclude, report_options
-from bpgen.review import plans
+from bpgen.reviews import plans
 
 
 @click.command("review")

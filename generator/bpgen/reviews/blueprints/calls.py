@@ -1,0 +1,126 @@
+"""The module calls that a deployment renders to, with inputs that can be compared."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from bpgen import hcl, terraform
+from bpgen.deployment import Deployment, Group, Pool
+from bpgen.reviews.changeset import KNOWN_AFTER_APPLY
+from bpgen.reviews.model import Impact, Size, total
+from bpgen.reviews.sizes import sized
+from bpgen.reviews.subjects import Subject, pool_subject, subject_of
+from bpgen.reviews.tables import ImpactTable, module_tables, resource_tables
+from bpgen.terraform.root import Expr, Module
+
+# The calls that are being replaced, each with the outputs that keep their values.
+Replaced = Mapping[str, Set[str]]
+
+# References in the expressions that bpgen's own builders write.
+_FILE_REFERENCE = re.compile(r'\$\{path\.module\}/([^"]+)')
+_OUTPUT_REFERENCE = re.compile(r"\bmodule\.([\w-]+)\.(\w+)")
+
+
+class Call(NamedTuple):
+    """A module call, or a stand-in for a pool that has no call of its own."""
+
+    subject: Subject
+    table: ImpactTable
+    inputs: Mapping[str, Any]
+    size: Size | None = None
+    parent: str | None = None  # for a stand-in, the call whose inputs define it
+
+
+class ModuleCalls:
+    def __init__(self, deployment: Deployment) -> None:
+        folder = terraform.compose_terraform(deployment)
+        self.name, self.root, self._files = deployment.name, folder.root, folder.files
+        self.calls = {
+            module.name: self._call(module)
+            for root in (folder.root, *folder.other_roots.values())
+            for module in root.modules.values()
+        }
+        for pool in deployment.pools:
+            self.calls.update(list(self._pool_calls(deployment, pool)))
+
+    def inputs(self, name: str, replaced: Replaced) -> Any:
+        """A call's inputs as plain data. An expression includes a hash of each file it reads."""
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, Expr):
+                used = _OUTPUT_REFERENCE.findall(value.code)
+                if any(call in replaced and output not in replaced[call] for call, output in used):
+                    return KNOWN_AFTER_APPLY
+                return " ".join([value.code, *map(self._hash, _FILE_REFERENCE.findall(value.code))])
+            if isinstance(value, Mapping):
+                return {k: plain(entry) for k, entry in value.items() if entry not in (None, {})}
+            return [plain(entry) for entry in value] if isinstance(value, list | tuple) else value
+
+        return plain(self.calls[name].inputs)
+
+    def _files_at(self, path: str) -> dict[str, bytes]:
+        """One rendered file, or all the files in a rendered folder."""
+        if path in self._files:
+            return {path: self._files[path]}
+        return {name: data for name, data in self._files.items() if name.startswith(path)}
+
+    def _hash(self, path: str) -> str:
+        files = sorted(self._files_at(path).items())
+        return hashlib.sha256(b"\0".join(name.encode() + data for name, data in files)).hexdigest()
+
+    def _call(self, module: Module) -> Call:
+        table, subject = module_tables().get(module.source), subject_of(module.name)
+        if not table or not subject:
+            return self._custom_call(module)
+        size = None
+        if subject.kind == "reservation" and (nodes := module.inputs.get("nodes")):
+            size = sized(nodes, nodes, module.inputs["machine"]["type"], "reserved")
+        return Call(subject, table, module.inputs, size)
+
+    def _custom_call(self, module: Module) -> Call:
+        """Any edit to one of the user's own modules could delete everything in it."""
+        folder = f"{module.address.removeprefix('./')}/"
+        worst = Impact.DATA_LOSS if _may_hold_data(self._files_at(folder)) else Impact.DESTROY
+        table = ImpactTable(
+            noun="module", created=Impact.GROW, replaced=worst, deleted=worst, otherwise=worst
+        )
+        inputs = {**module.inputs, "source": [module.source, module.version, self._hash(folder)]}
+        return Call(Subject("", f"module.{module.name}"), table, inputs)
+
+    def _pool_calls(self, deployment: Deployment, pool: Pool) -> Iterator[tuple[str, Call]]:
+        """A pool's calls, by name, with their sizes added."""
+        subject, cluster = pool_subject(pool.name), self.calls.get("cluster")
+        sizes = {f"pool_{group.name}": _size(deployment, pool, group) for group in pool.groups}
+        name, size = f"pool_{pool.name}", total(sizes.values())
+        if sizes.keys() <= self.calls.keys():  # one call for each rack or slice
+            for group, group_size in sizes.items():
+                yield group, self.calls[group]._replace(subject=subject, size=group_size)
+        elif name in self.calls:  # one call for the whole pool
+            yield name, self.calls[name]._replace(subject=subject, size=size)
+        elif cluster and (key := cluster.table.pools):  # an entry in the cluster's inputs
+            table = module_tables()[f"{self.root.modules['cluster'].source}.{key}"]
+            yield name, Call(subject, table, cluster.inputs[key][pool.name], size, "cluster")
+        else:  # no resources: its nodes are created for each job
+            inputs = {
+                "machine": pool.machine.name,
+                "zone": pool.zone,
+                "capacity": asdict(pool.capacity),
+            }
+            yield name, Call(subject, module_tables()["on-request"], inputs, size)
+
+
+def _may_hold_data(files: Mapping[str, bytes]) -> bool:
+    """False only if every resource of a module can be read, and none of them stores data."""
+    types = hcl.block_names("resource", files)
+    if not types or hcl.block_names("module", files) != set():
+        return True
+    tables = resource_tables()
+    return any(tables[name].deleted == Impact.DATA_LOSS for name in types & tables.keys())
+
+
+def _size(deployment: Deployment, pool: Pool, group: Group) -> Size:
+    at_once = pool.spec.max_unavailable if deployment.traits.nodes == "node-pools" else None
+    machine, billing = pool.machine.name, pool.capacity.billing
+    return sized(group.always_on, group.nodes, machine, billing, at_once=at_once)

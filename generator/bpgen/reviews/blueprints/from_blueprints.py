@@ -1,0 +1,118 @@
+"""Compares the module calls of two deployments, to predict Terraform's plan as a change set."""
+
+from collections.abc import Sequence, Set
+
+from bpgen.deployment import Deployment
+from bpgen.reviews.blueprints.calls import Call, ModuleCalls, Replaced
+from bpgen.reviews.causes import Action
+from bpgen.reviews.changeset import BeforeAfter, ChangeSet, Edit, SettingChange, Values
+from bpgen.reviews.compare import differences
+from bpgen.reviews.model import Impact
+from bpgen.reviews.subjects import Subject, pool_subject, subject_of
+from bpgen.reviews.versions import Versions
+
+_ROOT_SETTINGS = Subject("", "Terraform settings")
+_PROTECTIONS = ("keep", "deletion_protection")
+
+
+def build_change_set(old: Deployment | None, new: Deployment | None) -> ChangeSet:
+    """One side is None if the whole deployment is added or removed."""
+    change_set = ChangeSet(next(deployment.name for deployment in (new, old) if deployment))
+    before = ModuleCalls(old) if old else None
+    after = ModuleCalls(new) if new else None
+    old_calls, new_calls = before.calls if before else {}, after.calls if after else {}
+    replaced: dict[str, Set[str]] = {}
+
+    for name in {**new_calls, **old_calls}:  # dependencies come before their dependants
+        old_call, new_call = old_calls.get(name), new_calls.get(name)
+        if before and after and old_call and new_call and old_call.subject == new_call.subject:
+            versions = Versions(before.inputs(name, {}), after.inputs(name, replaced), exact=True)
+            settings = _changed_settings(old_call, new_call, versions, replaced)
+            _record_kept(change_set, name, old_call, new_call, settings)
+            if topics := [setting.topic for setting in settings if setting.forces_replacement]:
+                kept = (set(new_call.table.keeps_outputs.get(topic, ())) for topic in topics)
+                replaced[name] = set.intersection(*kept)
+            continue
+        if old_call:
+            _record_edit(change_set, name, old_call, "delete", old_call.table.deleted)
+            if old_call.size:
+                change_set.sizes[old_call.subject][name] = BeforeAfter(old_call.size, None)
+        if new_call:
+            _record_edit(change_set, name, new_call, "create", new_call.table.created)
+            if new_call.size:
+                change_set.sizes[new_call.subject][name] = BeforeAfter(None, new_call.size)
+
+    if old:
+        _record_fabrics(change_set, old)
+    if before and after:
+        _record_root_settings(change_set, before, after)
+    return change_set
+
+
+def _changed_settings(
+    old: Call, new: Call, versions: Versions, replaced: Replaced
+) -> list[SettingChange]:
+    if old.table.family != new.table.family:  # another module, so the inputs are not comparable
+        topic = "type" if old.subject.kind == "storage" else "orchestrator"
+        return [SettingChange(topic, max(old.table.deleted, Impact.SAFE), forces_replacement=True)]
+    settings = [setting for _, setting in differences(new.table, versions)]
+    if new.parent in replaced:
+        settings.append(SettingChange("cluster", new.table.replaced, forces_replacement=True))
+    return settings
+
+
+def _record_kept(
+    change_set: ChangeSet, name: str, old: Call, new: Call, settings: Sequence[SettingChange]
+) -> None:
+    """Records a call that is in both versions."""
+    change_set.surviving.add(old.subject)
+    if old.size:
+        change_set.sizes[old.subject][name] = BeforeAfter(old.size, new.size)
+    if settings:
+        action: Action = "replace" if any(s.forces_replacement for s in settings) else "update"
+        _record_edit(change_set, name, old, action, max(s.impact for s in settings), settings)
+
+
+def _record_edit(
+    change_set: ChangeSet,
+    name: str,
+    call: Call,
+    action: Action,
+    impact: Impact,
+    settings: Sequence[SettingChange] = (),
+) -> None:
+    edit = Edit(
+        action,
+        impact,
+        call.table.noun,
+        settings,
+        is_primary=call.subject.is_primary(call.table.kind),
+        group=name,
+        advice=call.table.advice,
+        protected=any(call.inputs.get(key) is True for key in _PROTECTIONS),
+    )
+    change_set.edits[call.subject].append(edit)
+
+
+def _record_fabrics(change_set: ChangeSet, deployment: Deployment) -> None:
+    for pool in deployment.pools:
+        for nic in deployment.nics(pool)[1:]:  # nic0 is on the primary network
+            if fabric := subject_of(f"fabric_{nic.vpc.key}"):
+                change_set.pools_on_fabric[fabric].add(pool_subject(pool.name))
+
+
+def _record_root_settings(change_set: ChangeSet, before: ModuleCalls, after: ModuleCalls) -> None:
+    """Records the changes that are outside any module call."""
+    settings = []
+    # A new folder or backend starts with an empty state, so Terraform would create everything.
+    if before.name != after.name:
+        settings.append(SettingChange("folder", Impact.GROW, Values(before.name, after.name)))
+    elif before.root.state != after.root.state:
+        settings.append(SettingChange("state", Impact.GROW))
+    old, new = (side.root.providers["google"].version for side in (before, after))
+    if old != new:
+        settings.append(SettingChange("provider version", Impact.SAFE, Values(old, new)))
+    if settings:
+        change_set.surviving.add(_ROOT_SETTINGS)
+        impact = max(setting.impact for setting in settings)
+        change_set.edits[_ROOT_SETTINGS].append(Edit("update", impact, "root", settings))

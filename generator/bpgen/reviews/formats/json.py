@@ -1,0 +1,48 @@
+"""A report as JSON. Every field is public, and is listed in docs/reviews.md."""
+
+from typing import Any
+
+from bpgen.reviews.formats import sentences
+from bpgen.reviews.model import Change, Report, Size
+
+
+def to_json(report: Report) -> dict[str, Any]:
+    return {
+        "impact": str(report.impact),
+        "verdict": sentences.verdict(report),
+        "changes": [_change(change) for change in report.changes],
+        **{
+            kind: [
+                {"address": note.address, "detail": note.detail}
+                for note in report.plan_notes
+                if note.kind == kind
+            ]
+            for kind in sentences.NOTE_TITLES
+        },
+    }
+
+
+def _change(change: Change) -> dict[str, Any]:
+    return {
+        "impact": str(change.impact),
+        "subject": change.subject,
+        "nodes": change.affected.nodes,
+        "accelerators": change.affected.accelerators,
+        "cause": str(change.cause),
+        "deployment": change.deployment,
+        "before": change.before and _size(change.before),
+        "after": change.after and _size(change.after),
+        "details": list(change.details),
+        "advice": list(change.advice),
+        "source": change.source and vars(change.source),
+        "acknowledged": change.acknowledged,
+    }
+
+
+def _size(size: Size) -> dict[str, Any]:
+    return {
+        "nodes": size.nodes,
+        "accelerators": size.accelerators,
+        "machine": size.machine,
+        "billing": size.billing,
+    }

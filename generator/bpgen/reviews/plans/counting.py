@@ -1,0 +1,156 @@
+"""Reads the size of a pool or reservation from its resources."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, Protocol
+
+from bpgen import catalog
+from bpgen.catalog import tpu
+from bpgen.reviews.model import Size
+from bpgen.reviews.plans.resources import NODE_SET, Resource, Side
+from bpgen.reviews.sizes import sized
+
+_GROUP_MANAGER = "google_compute_instance_group_manager"
+_RESIZE_REQUEST = "google_compute_resize_request"
+_TEMPLATES = ("google_compute_region_instance_template", "google_compute_instance_template")
+_NODE_SET_BLOCKS = {  # by billing mode
+    "spot": "config.new_spot_instances",
+    "flex-start": "config.new_flex_start_instances",
+    "reserved": "config.new_reserved_instances",
+    "on-demand": "config.new_on_demand_instances",
+}
+
+
+class ValueReader(Protocol):
+    """`Resource.value`, bound to one resource and one side of the plan."""
+
+    def __call__(self, path: str, key: str | None = None) -> Any: ...
+
+
+def size_of(group: Sequence[Resource], side: Side) -> Size | None:
+    """None if the group has no nodes to count on that side of the plan."""
+    readers: dict[str, ValueReader] = {
+        resource.type: partial(resource.value, side)
+        for resource in group
+        if getattr(resource.versions, side) is not None and not resource.entry.get("deposed")
+    }
+    if _GROUP_MANAGER in readers:
+        return _instance_group(readers)
+    for resource_type, read in readers.items():
+        if resource_type in _COUNTERS:
+            return _COUNTERS[resource_type](read)
+    return None
+
+
+def changed_node_count(resource: Resource) -> tuple[int, int] | None:
+    """The old and new number of nodes, if they differ."""
+    before, after = size_of([resource], "before"), size_of([resource], "after")
+    if before and after and before.nodes != after.nodes:
+        return before.nodes, after.nodes
+    return None
+
+
+def _billing(*, spot: Any, flex_start: Any, reserved: Any) -> str:
+    if spot:
+        return "spot"
+    if flex_start:
+        return "flex-start"
+    return "reserved" if reserved else "on-demand"
+
+
+def _node_pool(read: ValueReader) -> Size:
+    zones = len(read("node_locations") or ()) or 1
+
+    def autoscaling_limit(bound: str) -> int:
+        per_zone = read(f"autoscaling.{bound}_node_count") or 0
+        return int(read(f"autoscaling.total_{bound}_node_count") or per_zone * zones)
+
+    if max_nodes := autoscaling_limit("max"):
+        min_nodes = autoscaling_limit("min")
+    else:
+        per_zone = read("node_count")
+        if per_zone is None:
+            per_zone = read("initial_node_count") or 0
+        min_nodes = max_nodes = per_zone * zones
+    affinity = read("node_config.reservation_affinity.consume_reservation_type")
+    billing = _billing(
+        spot=read("node_config.spot") or read("node_config.preemptible"),
+        flex_start=read("node_config.flex_start"),
+        reserved=affinity == "SPECIFIC_RESERVATION",
+    )
+    unavailable = read("upgrade_settings.max_unavailable") or 0
+    surge = read("upgrade_settings.max_surge") or 0
+    return sized(
+        min_nodes,
+        max_nodes,
+        read("node_config.machine_type"),
+        billing,
+        attached_gpus=read("node_config.guest_accelerator.count") or 0,
+        at_once=unavailable + surge,
+    )
+
+
+def _instance_group(readers: Mapping[str, ValueReader]) -> Size:
+    if _RESIZE_REQUEST in readers:
+        nodes = readers[_RESIZE_REQUEST]("resize_by") or 0
+    else:
+        nodes = readers[_GROUP_MANAGER]("target_size") or 0
+    template = next((readers[name] for name in _TEMPLATES if name in readers), None)
+    return _instances(template, nodes) if template else sized(nodes, nodes, None, None)
+
+
+def _instances(read: ValueReader, nodes: int = 1) -> Size:
+    """From an instance or an instance template."""
+    model = read("scheduling.provisioning_model")
+    billing = _billing(
+        spot=model == "SPOT",
+        flex_start=model == "FLEX_START",
+        reserved=read("reservation_affinity.type") == "SPECIFIC_RESERVATION",
+    )
+    gpus = read("guest_accelerator.count") or 0
+    return sized(nodes, nodes, read("machine_type"), billing, attached_gpus=gpus)
+
+
+def _node_set(read: ValueReader) -> Size:
+    static = int(read("static_node_count") or 0)
+    dynamic = int(read("max_dynamic_node_count") or 0)
+    billing = next((mode for mode, path in _NODE_SET_BLOCKS.items() if read(path)), "on-demand")
+    machine = read(f"{_NODE_SET_BLOCKS[billing]}.machine_type")
+    # A reserved node set names only its reservation, so bpgen puts the machine type in a label.
+    machine = machine or read("compute_instance.labels", "bpgen-machine")
+    return sized(static, static + dynamic, machine, billing)
+
+
+def _endpoint(read: ValueReader) -> Size:
+    resources = "deploy_config.dedicated_resources"
+    spec = f"{resources}.machine_spec"
+    machine = read(f"{spec}.machine_type")
+    hosts = read(f"{spec}.multihost_gpu_node_count") or 1
+    if (topology := read(f"{spec}.tpu_topology")) and machine in catalog.machines():
+        hosts = tpu.hosts(catalog.machines()[machine], topology)
+    min_replicas = read(f"{resources}.min_replica_count") or 0
+    max_replicas = read(f"{resources}.max_replica_count") or min_replicas
+    billing = _billing(
+        spot=read(f"{resources}.spot"),
+        flex_start=False,
+        reserved=read(f"{spec}.reservation_affinity.values"),
+    )
+    gpus = read(f"{spec}.accelerator_count") or 0
+    return sized(min_replicas * hosts, max_replicas * hosts, machine, billing, attached_gpus=gpus)
+
+
+def _reservation(block: str, count_key: str, read: ValueReader) -> Size:
+    nodes = int(read(f"{block}.{count_key}") or 0)
+    return sized(nodes, nodes, read(f"{block}.instance_properties.machine_type"), "reserved")
+
+
+_COUNTERS: Mapping[str, Callable[[ValueReader], Size]] = {
+    "google_container_node_pool": _node_pool,
+    "google_compute_instance": _instances,
+    NODE_SET: _node_set,
+    "google_vertex_ai_endpoint_with_model_garden_deployment": _endpoint,
+    "google_compute_reservation": partial(_reservation, "specific_reservation", "count"),
+    "google_compute_future_reservation": partial(
+        _reservation, "specific_sku_properties", "total_count"
+    ),
+}

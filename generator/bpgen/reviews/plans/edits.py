@@ -1,0 +1,102 @@
+"""Judges the impact of what a plan does to one resource."""
+
+from bpgen.reviews.causes import Cause, Deposed, SimpleCause
+from bpgen.reviews.changeset import Edit, SettingChange
+from bpgen.reviews.compare import differences
+from bpgen.reviews.model import Impact
+from bpgen.reviews.plans.resources import NODE_SET, Resource
+from bpgen.reviews.subjects import Subject
+
+_PROTECTIONS = {  # the value at which each argument prevents deletion
+    "deletion_protection": True,
+    "deletion_protection_enabled": True,
+    "deletion_policy": "PREVENT",
+}
+_ACTION_REASONS = {
+    "replace_because_tainted": SimpleCause.TAINTED,
+    "replace_by_request": SimpleCause.REPLACE_REQUESTED,
+}
+
+
+def edit_of(resource: Resource, subject: Subject) -> Edit:
+    table, action = resource.table, resource.action
+    assert action is not None
+    is_primary = not resource.subject or subject.is_primary(table.kind)
+    # Losing a pool's nodes is at least `destroy`, whatever their resource type.
+    minimum = Impact.DESTROY if is_primary and subject.kind == "pool" else Impact.NONE
+    settings: list[SettingChange] = []
+    match action:
+        case "create":
+            impact = table.created
+        case "update":
+            settings = _updated_settings(resource)
+            impact = max((setting.impact for setting in settings), default=Impact.SAFE)
+        case "replace":
+            impact = max(table.replaced, minimum)
+            settings = _replacement_settings(resource, impact)
+        case "delete":
+            impact = max(table.deleted, minimum)
+        case "forget":
+            impact = Impact.SAFE
+        case "unknown":
+            impact = max(table.deleted, Impact.DESTROY)
+    return Edit(
+        action=action,
+        impact=impact,
+        noun=table.noun,
+        settings=settings,
+        is_primary=is_primary,
+        group=resource.group,
+        cause=_stated_cause(resource),
+        advice=table.advice,
+        protected=any(resource.value("before", key) == on for key, on in _PROTECTIONS.items()),
+        tainted=resource.is_tainted,
+    )
+
+
+def _stated_cause(resource: Resource) -> Cause | None:
+    if "deposed" in resource.entry:
+        return Deposed(resource.table.noun)
+    if resource.action == "unknown":
+        return SimpleCause.UNKNOWN_ACTION
+    return _ACTION_REASONS.get(resource.entry.get("action_reason", ""))
+
+
+def _updated_settings(resource: Resource) -> list[SettingChange]:
+    """If the table expects a replacement but the plan updates in place, assume a restart."""
+    table = resource.table
+    impact = max(table.otherwise, min(table.replaced, Impact.RESTART))
+    return [
+        SettingChange(s.topic, impact, s.values) if s.forces_replacement else s
+        for _, s in differences(table, resource.versions)
+    ]
+
+
+def _replacement_settings(resource: Resource, impact: Impact) -> list[SettingChange]:
+    """The settings that force a replacement, and the others that have values to show.
+
+    Trust the plan's `replace_paths` over the table, because they vary between provider versions.
+    """
+    table = resource.table
+    replace_paths = resource.entry["change"].get("replace_paths") or ()
+    if not replace_paths and resource.type == NODE_SET:
+        return [SettingChange("cluster", impact, forces_replacement=True)]
+    forcing = {".".join(step for step in path if isinstance(step, str)) for path in replace_paths}
+
+    settings = []
+    for path, setting in differences(table, resource.versions):
+        if any(_overlap(path, other) for other in forcing):
+            settings.append(setting._replace(impact=impact, forces_replacement=True))
+        elif setting.is_listed and setting.values and setting.values.new is not None:
+            settings.append(SettingChange(setting.topic, Impact.SAFE, setting.values))
+    if not any(setting.forces_replacement for setting in settings):
+        # No visible difference explains it, so name the top-level arguments that the plan blames.
+        arguments = sorted({path.partition(".")[0] for path in forcing})
+        topics = (table.settings[a].topic if a in table.settings else a for a in arguments)
+        settings += [SettingChange(t, impact, forces_replacement=True) for t in topics if t]
+    return settings
+
+
+def _overlap(path: str, other: str) -> bool:
+    """Whether two paths are equal, or one is inside the other."""
+    return path == other or path.startswith(f"{other}.") or other.startswith(f"{path}.")

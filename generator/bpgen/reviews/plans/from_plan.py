@@ -1,0 +1,93 @@
+"""Groups a plan's resources by subject, into a change set."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from bpgen.reviews.changeset import BeforeAfter, ChangeSet
+from bpgen.reviews.plans.counting import changed_node_count, size_of
+from bpgen.reviews.plans.edits import edit_of
+from bpgen.reviews.plans.resources import NODE_SET, Resource
+from bpgen.reviews.subjects import Subject, pool_subject
+from bpgen.reviews.versions import values_at
+
+_NIC_PATHS = ("network_config.additional_node_network_configs", "network_interface")
+_POOL_LABELS = {  # the label that holds a pool's name, by the path of the labels
+    "node_config.labels": "bpgen.dev/pool",
+    "labels": "bpgen-pool",
+    "compute_instance.labels": "bpgen-pool",
+}
+# Outside bpgen's modules, any VM may be running a job, and a network may carry only some pools.
+_FOREIGN_KINDS = {"machine": "pool", "network": "fabric", "subnet": "fabric"}
+
+
+def build_change_set(planned: Sequence[Resource], drifted: Sequence[Resource]) -> ChangeSet:
+    change_set = ChangeSet(_deployment_name(planned))
+    resized = {resource.address for resource in drifted if changed_node_count(resource)}
+    groups: dict[str, list[Resource]] = defaultdict(list)
+    for resource in planned:
+        groups[resource.group].append(resource)
+    fabrics: dict[str, Subject] = {}  # by the name of each of their networks and subnets
+    networks_used: dict[Subject, set[str]] = defaultdict(set)
+
+    for key, group in groups.items():
+        subject = _subject(group)
+        if subject.kind in ("pool", "reservation"):
+            if any(size := _before_and_after(group)):
+                change_set.sizes[subject][key] = size
+            networks_used[subject].update(_network_names(group))
+        for resource in group:
+            if resource.action:
+                change_set.edits[subject].append(edit_of(resource, subject))
+            if resource.action not in ("create", "delete", "forget") or "deposed" in resource.entry:
+                change_set.surviving.add(subject)
+            if resource.address in resized:
+                change_set.resized_outside_terraform.add(subject)
+            if subject.kind == "fabric" and (name := resource.value("before", "name")):
+                fabrics[name] = subject
+    for pool, names in networks_used.items():
+        for name in names & fabrics.keys():
+            change_set.pools_on_fabric[fabrics[name]].add(pool)
+    return change_set
+
+
+def _deployment_name(planned: Sequence[Resource]) -> str | None:
+    names = (
+        resource.latest(path, "bpgen-deployment")
+        for resource in planned
+        if resource.subject and resource.subject.kind in ("cluster", "pool", "storage")
+        for path in ("labels", "resource_labels")
+    )
+    return next(filter(None, names), None)
+
+
+def _subject(group: Sequence[Resource]) -> Subject:
+    first = group[0]
+    if first.subject and first.subject.kind != "pool":
+        return first.subject
+    if first.subject or first.type == NODE_SET:
+        names = (r.latest(path, label) for r in group for path, label in _POOL_LABELS.items())
+        if name := next(filter(None, names), None):
+            return pool_subject(name)
+        return first.subject or Subject("pool", first.address)
+    kind = _FOREIGN_KINDS.get(first.table.kind, first.table.kind)
+    return Subject(kind, first.address if kind in ("pool", "storage") else first.block_address)
+
+
+def _before_and_after(group: Sequence[Resource]) -> BeforeAfter:
+    before = size_of(group, "before")
+    actions = {resource.action for resource in group}
+    if actions == {None} or "forget" in actions:  # forgotten nodes keep running
+        return BeforeAfter(before, before)
+    return BeforeAfter(before, size_of(group, "after"))
+
+
+def _network_names(group: Sequence[Resource]) -> Iterator[str]:
+    """The networks and subnets that a pool's NICs are on before the change."""
+    return (
+        str(link).rpartition("/")[2]
+        for resource in group
+        for path in _NIC_PATHS
+        for nics in values_at(resource.versions.before, path)
+        for key in ("network", "subnetwork")
+        for link in values_at(nics, key)
+    )

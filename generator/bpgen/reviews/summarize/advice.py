@@ -1,0 +1,105 @@
+"""Adds warnings and safer alternatives to each change."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from bpgen.reviews.changeset import ChangeSet, GroupSizes, SettingChange
+from bpgen.reviews.model import Change, Impact
+from bpgen.reviews.subjects import Subject
+from bpgen.reviews.topics import topic
+from bpgen.wording import count, join_and
+
+_MINUTES_PER_NODE = 9  # from one user's report of a GKE rolling update
+_API_PREFIX = re.compile(r".*/compute/(?:v1|beta|alpha)/")
+_MAX_POOLS_LISTED = 8
+
+
+def with_advice(change_set: ChangeSet, changes: Mapping[Subject, Change]) -> dict[Subject, Change]:
+    new_pools_by_machine = {
+        change.after.machine: change.subject
+        for subject, change in changes.items()
+        if subject.kind == "pool" and change.after and not change.before
+    }
+    advised = {}
+    for subject, change in changes.items():
+        lines = list(_general_advice(change_set, subject, change))
+        if subject.kind == "pool":
+            lines += _pool_advice(change_set, subject, change, new_pools_by_machine)
+        advised[subject] = replace(change, advice=list(dict.fromkeys(lines)))
+    return advised
+
+
+def _general_advice(change_set: ChangeSet, subject: Subject, change: Change) -> Iterator[str]:
+    edits = change_set.edits.get(subject, [])
+    losses = [edit for edit in edits if edit.action in ("replace", "delete")]
+    if any(edit.tainted for edit in edits):
+        yield "If it is healthy, as it often is after a stockout, `terraform untaint` keeps it."
+    if any(edit.protected for edit in losses):
+        yield "It is protected from deletion, so the apply would stop here, part done."
+    if change.impact < Impact.RESTART:
+        yield from (edit.advice for edit in edits if edit.advice and edit.settings)
+    for setting in (setting for edit in edits for setting in edit.settings):
+        if setting.forces_replacement and _differs_only_in_api_prefix(setting):
+            yield f"It is the same {setting.topic}, spelt differently. Keep the old spelling."
+        if advice := topic(setting.topic).advice:
+            yield advice
+    if losses and subject.kind == "storage":
+        yield (
+            "Safer: copy the data to a new volume first. To keep this one, "
+            "`terraform state rm` it and name it under `existing`."
+        )
+    if losses and subject.kind == "guard" and (advice := topic("deletion protection").advice):
+        yield advice
+    if losses and subject.kind == "reservation":
+        yield "Capacity that is given back may not be there to take again."
+    pools = change_set.pools_on_fabric.get(subject)
+    if pools and change.impact >= Impact.DESTROY and change.affected.nodes:
+        names = sorted(pool.name for pool in pools)
+        if len(names) > _MAX_POOLS_LISTED:
+            names[_MAX_POOLS_LISTED:] = [f"{len(names) - _MAX_POOLS_LISTED} more"]
+        yield f"It carries {join_and(names)}."
+    if losses and subject.kind in ("cluster", "network") and change.impact >= Impact.DESTROY:
+        yield "Safer: bring up a second deployment under a new name, and move the jobs to it."
+
+
+def _differs_only_in_api_prefix(setting: SettingChange) -> bool:
+    """Whether both values link to one resource, such as through /compute/v1/ and /compute/beta/."""
+    old, new = setting.values or ("", None)
+    return new is not None and old != new and _API_PREFIX.sub("", old) == _API_PREFIX.sub("", new)
+
+
+def _pool_advice(
+    change_set: ChangeSet,
+    pool: Subject,
+    change: Change,
+    new_pools_by_machine: Mapping[str | None, str],
+) -> Iterator[str]:
+    if pool in change_set.resized_outside_terraform and change.before and change.after:
+        old, new = change.before.nodes, change.after.nodes
+        if old != new:
+            yield f"This also undoes a resize made outside Terraform, {old} -> {new}."
+    if change.impact < Impact.SHRINK or not change.affected.nodes:
+        return
+    if change.impact == Impact.SHRINK:
+        yield "Jobs on the nodes that go are killed. Let them finish or checkpoint first."
+    elif change.before and not change.after:
+        if successor := new_pools_by_machine.get(change.before.machine):
+            yield f"If {successor} is its new name: renaming a pool replaces it."
+        yield "Safer: drain the pool, and remove it once its jobs have ended."
+    # A second pool does not help if the whole cluster is replaced, or this pool is only tainted.
+    elif "cluster" not in change.topics and not any(e.tainted for e in change_set.edits[pool]):
+        if change.impact == Impact.RESTART:
+            yield from _rolling_update_time(change_set.sizes[pool])
+        yield "Safer: add a pool with the new settings, drain this one, then remove it."
+
+
+def _rolling_update_time(sizes: GroupSizes) -> Iterator[str]:
+    rounds = sum(
+        math.ceil(old.nodes / new.at_once)
+        for old, new in sizes.values()
+        if old and new and new.at_once
+    )
+    if (hours := round(rounds * _MINUTES_PER_NODE / 60)) > 1:
+        yield f"The nodes are recreated in {count(rounds, 'round')}, roughly {hours} hours in all."

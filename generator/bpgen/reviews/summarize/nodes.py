@@ -1,0 +1,76 @@
+"""Counts the nodes that a change adds, removes or restarts."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from bpgen.reviews.changeset import BeforeAfter, ChangeSet, Edit, GroupSizes
+from bpgen.reviews.model import Impact, Size, total
+from bpgen.reviews.subjects import Subject
+from bpgen.reviews.topics import topic
+
+NO_NODES = Size()
+
+
+class Resize(NamedTuple):
+    impact: Impact = Impact.NONE
+    nodes: Size = NO_NODES  # those removed or, if there are none, those added
+
+
+def total_before(sizes: Iterable[BeforeAfter]) -> Size | None:
+    existing = [size.before for size in sizes if size.before]
+    return total(existing) if existing else None
+
+
+def total_after(sizes: Iterable[BeforeAfter]) -> Size | None:
+    existing = [size.after for size in sizes if size.after]
+    return total(existing) if existing else None
+
+
+def resize(sizes: GroupSizes) -> Resize:
+    """The impact of the node counts alone. Raising only the minimum also counts as growth."""
+    pairs = [(old or NO_NODES, new or NO_NODES) for old, new in sizes.values() if old != new]
+    removed = [old.with_nodes(old.nodes - new.nodes) for old, new in pairs if old.nodes > new.nodes]
+    if removed:
+        return Resize(Impact.SHRINK, total(removed))
+    increases = [
+        (new, new.nodes - old.nodes or new.min_nodes - old.min_nodes) for old, new in pairs
+    ]
+    if added := [new.with_nodes(increase) for new, increase in increases if increase > 0]:
+        return Resize(Impact.GROW, total(added))
+    if any(new.min_nodes < old.min_nodes for old, new in pairs):
+        return Resize(Impact.SAFE)
+    return Resize()
+
+
+def affected(
+    change_set: ChangeSet, subject: Subject, edits: Sequence[Edit], worst: Sequence[Edit]
+) -> Size:
+    """The nodes that a subject's edits add or disturb. `worst` are the edits at the top level."""
+    impact, sizes = worst[0].impact, change_set.sizes.get(subject, {})
+    if impact == Impact.GROW:
+        grown = {edit.group for edit in worst}
+        return total_after(size for group, size in sizes.items() if group in grown) or NO_NODES
+    if impact < Impact.RESTART:
+        return NO_NODES
+    if sizes:
+        disturbed = {edit.group for edit in edits if edit.impact >= Impact.RESTART}
+        lost = (size for group, size in sizes.items() if group in disturbed or not size.after)
+        return total_before(lost) or NO_NODES
+    return NO_NODES if _spares_pools(subject, worst) else running_on(change_set, subject)
+
+
+def _spares_pools(subject: Subject, worst: Sequence[Edit]) -> bool:
+    """Whether the pools keep running while the cluster or network under them changes."""
+    impact = worst[0].impact
+    if subject.kind == "cluster" and impact == Impact.RESTART and not worst[0].is_primary:
+        return True
+    topics = [s.topic for edit in worst for s in edit.settings if s.impact == impact]
+    return bool(topics) and all(topic(name).spares_pools for name in topics)
+
+
+def running_on(change_set: ChangeSet, subject: Subject) -> Size:
+    """The nodes that use a cluster, network or fabric before the change."""
+    carries_all = subject.kind in ("cluster", "network")
+    users = change_set.sizes if carries_all else change_set.pools_on_fabric.get(subject, ())
+    pools = (change_set.sizes.get(user, {}) for user in users if user.kind == "pool")
+    return total_before(size for sizes in pools for size in sizes.values()) or NO_NODES
