@@ -16,6 +16,7 @@ def add_reservations(folder: DeploymentFolder, deployment: Deployment) -> None:
         folder.other_roots[REQUESTS_FOLDER] = _root(deployment)
     if any(pool.capacity.reservation for pool in deployment.pools):
         folder.add_readme_section("before", "templates/reservations.md.j2", deployment=deployment)
+        folder.add_readme_section("teardown", "templates/still_billed.md.j2", deployment=deployment)
 
 
 def _root(deployment: Deployment) -> Root:
