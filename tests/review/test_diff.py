@@ -57,7 +57,7 @@ def test_each_change_names_its_own_line():
         "release job-account": ("old.yaml", 17),
     }
     assert predicted["changes"][0]["source"]["removed"]
-    assert "protected" in predicted["changes"][0]["advice"][0]
+    assert "protected" in predicted["changes"][0]["blocked"]
 
 
 def test_what_does_not_reach_the_cloud_is_no_change():

@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.review.support import entry, plan_of, real_plan, review, reviewed
-from tests.support import cli, write_blueprint
+from tests.support import EXAMPLES, cli, write_blueprint
 
 WRONG = "pools:\n  main: {machine: a4-highgpu-9g, nodes: 2}\n"
 
@@ -133,3 +133,21 @@ def test_sarif(repository):
     }
     write_blueprint(repository, f"# moved down\n{WRONG}", "ml team/a,100%.yaml")
     assert results()[1][0]["partialFingerprints"] == result["partialFingerprints"]
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown"])
+def test_only_diff_says_that_it_is_a_prediction(output_format):
+    example = EXAMPLES / "a4-gke.yaml"
+    assert "prediction" in cli("diff", example, example, "--format", output_format).stdout
+    assert "prediction" not in review(real_plan(), "--format", output_format).stdout
+
+
+@pytest.mark.parametrize("orchestrator", ["gke", "slurm", "vms", "cluster-director"])
+@pytest.mark.parametrize("edit", ["nodes=0", "capacity.active=false"])
+def test_diff_calls_an_emptied_pool_destroyed(orchestrator, edit, tmp_path):
+    pool = {"machine": "a4-highgpu-8g", "nodes": 4}
+    reserved = {**pool, "capacity": {"type": "reservation", "name": "r"}}
+    pools = {"train": reserved, "spare": {**pool, "capacity": "spot"}}
+    path = write_blueprint(tmp_path, {"orchestrator": orchestrator, "pools": pools})
+    first_line = cli("diff", path, path, "--set", f"pools.train.{edit}").output.splitlines()[0]
+    assert re.fullmatch("DESTROY: (empties|deletes) pool train: 4 nodes, 32 GPUs", first_line)

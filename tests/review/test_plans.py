@@ -220,3 +220,13 @@ def test_a_new_rack_with_no_nodes_is_safe():
     rack = entry(TRAIN.replace("pool_train", "pool_train-1"), "create", None, empty)
     plan["resource_changes"].append(rack)
     assert levels(reviewed(plan)) == [("safe", "pool train")]
+
+
+@pytest.mark.parametrize(("nodes", "verdict"), [(1, "SHRINK: shrinks"), (0, "DESTROY: empties")])
+def test_a_pool_that_loses_all_its_nodes_is_destroyed(nodes, verdict):
+    plan = settled_plan()
+    change = at(plan, TRAIN)["change"]
+    change["actions"], change["after"]["node_count"] = ["update"], nodes
+    text = review(plan).stdout
+    assert text.startswith(f"{verdict} pool train")
+    assert "Jobs on the nodes that go are killed" in text

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from bpgen.reviews.blockers import Blocker
 from bpgen.reviews.causes import Action, Cause
 from bpgen.reviews.model import Impact, Size
 from bpgen.reviews.subjects import Subject
@@ -42,7 +43,7 @@ class Edit:
     group: str = ""  # its key in the subject's `GroupSizes`
     cause: Cause | None = None  # set if the cause is not a changed setting
     advice: str | None = None
-    protected: bool = False
+    blocked: Blocker | None = None
     tainted: bool = False
 
 

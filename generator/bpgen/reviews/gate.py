@@ -24,6 +24,8 @@ def acknowledge(report: Report, acknowledgements: Sequence[str]) -> tuple[Report
         elif len(matches) > 1:
             choices = join_or(quoted(change.qualified_name) for change in matches[:5])
             warnings.append(f"{quoted(name)} matches several changes; write {choices}")
+        elif matches[0].blocked:
+            warnings.append(f"{quoted(name)} is blocked: {matches[0].blocked.reason}")
         elif level and level not in [str(i) for i in Impact if i >= matches[0].impact]:
             warnings.append(f"{quoted(name)} is at `{matches[0].impact}`, not {quoted(level)}")
         else:
@@ -37,6 +39,9 @@ def acknowledge(report: Report, acknowledgements: Sequence[str]) -> tuple[Report
 
 def refusal(report: Report, level: Impact) -> str | None:
     """Why the report fails a gate at `level`, or None if it passes."""
+    if blocked := report.blocked:
+        number = count(len(blocked), "blocked change")
+        return f"The gate stops {number}, at any level and even with --acknowledge."
     unacknowledged = [change for change in report.changes if not change.acknowledged]
     if Report(unacknowledged, report.plan_notes).impact < level:
         return None

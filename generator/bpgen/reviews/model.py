@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum
 from typing import Literal, NamedTuple
 
+from bpgen.reviews.blockers import Blocker
 from bpgen.reviews.causes import Cause
 from bpgen.wording import count
 
@@ -37,6 +38,7 @@ class Verb(Enum):
     UPDATE = "updates"
     GROW = "grows"
     SHRINK = "shrinks"
+    EMPTY = "empties"
     RESTART = "restarts"
     MAY_RESTART = "may restart"
     DISRUPT = "disrupts"
@@ -137,6 +139,7 @@ class Change:
     deployment: str | None = None
     source: Source | None = None
     acknowledged: bool = False
+    blocked: Blocker | None = None
 
     @property
     def qualified_name(self) -> str:
@@ -156,6 +159,7 @@ class PlanNote(NamedTuple):
 class Report:
     changes: Sequence[Change]  # worst first
     plan_notes: Sequence[PlanNote] = ()
+    is_prediction: bool = False  # made from blueprints, not from a plan
 
     @property
     def impact(self) -> Impact:
@@ -163,6 +167,10 @@ class Report:
         edits_state = any(note.kind in ("moved", "imported") for note in self.plan_notes)
         default = Impact.SAFE if edits_state else Impact.NONE
         return max((change.impact for change in self.changes), default=default)
+
+    @property
+    def blocked(self) -> list[Change]:
+        return [change for change in self.changes if change.blocked]
 
     @property
     def has_several_deployments(self) -> bool:

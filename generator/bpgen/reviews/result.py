@@ -44,6 +44,7 @@ class ReviewChange(_Record):
     advice: tuple[str, ...]
     source: ReviewSource | None
     acknowledged: bool
+    blocked: str | None
 
 
 class ReviewNote(_Record):
@@ -63,8 +64,10 @@ class Review(_Record):
     imported: tuple[ReviewNote, ...]
 
     def reaches(self, level: Level) -> bool:
-        """Whether the impact is `level` or worse, which is what `--fail-on` tests."""
+        """Whether a change is blocked, or at `level` or worse. `--fail-on` tests the same."""
         levels = get_args(Level)
         if level not in levels:
             raise BpgenError(f"{level!r} is not a level; use {join_or(levels)}")
+        if any(change.blocked for change in self.changes):
+            return True
         return levels.index(self.impact) >= levels.index(level)

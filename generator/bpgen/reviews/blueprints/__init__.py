@@ -40,7 +40,8 @@ def diff_since(ref: str, paths: Sequence[Path], options: Options) -> Report:
         pairs = pairing.since(base, repository, paths, options)
         _require_valid([new for _, new in pairs])
         report = _predict(pairs)
-    return Report([_with_work_tree_path(change, base, repository) for change in report.changes])
+    changes = [_with_work_tree_path(change, base, repository) for change in report.changes]
+    return replace(report, changes=changes)
 
 
 def _require_valid(results: Sequence[Checked | None]) -> None:
@@ -50,7 +51,8 @@ def _require_valid(results: Sequence[Checked | None]) -> None:
 
 
 def _predict(pairs: Sequence[Pair]) -> Report:
-    return Report(worst_first(change for old, new in pairs for change in _changes(old, new)))
+    changes = (change for old, new in pairs for change in _changes(old, new))
+    return Report(worst_first(changes), is_prediction=True)
 
 
 def _changes(old: Checked | None, new: Checked | None) -> Iterator[Change]:

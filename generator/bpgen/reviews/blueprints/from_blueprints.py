@@ -3,6 +3,7 @@
 from collections.abc import Sequence, Set
 
 from bpgen.deployment import Deployment
+from bpgen.reviews.blockers import Protected
 from bpgen.reviews.blueprints.calls import Call, ModuleCalls, Replaced
 from bpgen.reviews.causes import Action
 from bpgen.reviews.changeset import BeforeAfter, ChangeSet, Edit, SettingChange, Values
@@ -81,6 +82,8 @@ def _record_edit(
     impact: Impact,
     settings: Sequence[SettingChange] = (),
 ) -> None:
+    is_protected = any(call.inputs.get(key) is True for key in _PROTECTIONS)
+    is_lost = action in ("replace", "delete")
     edit = Edit(
         action,
         impact,
@@ -89,7 +92,7 @@ def _record_edit(
         is_primary=call.subject.is_primary(call.table.kind),
         group=name,
         advice=call.table.advice,
-        protected=any(call.inputs.get(key) is True for key in _PROTECTIONS),
+        blocked=Protected.in_blueprint(call.subject) if is_protected and is_lost else None,
     )
     change_set.edits[call.subject].append(edit)
 

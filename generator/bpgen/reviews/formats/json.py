@@ -36,6 +36,7 @@ def _change(change: Change) -> dict[str, Any]:
         "advice": list(change.advice),
         "source": change.source and vars(change.source),
         "acknowledged": change.acknowledged,
+        "blocked": change.blocked and sentences.blocked(change.blocked),
     }
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bpgen.reviews.formats import sentences
 from bpgen.reviews.model import Change, Impact, Report
@@ -9,7 +10,7 @@ from bpgen.wording import count, printable
 
 MAX_COMMENT_BYTES = 60_000  # GitHub allows 65,536 characters; leave room for a header
 
-_RESERVED_BYTES = 600  # for headings, the count by level and the note on omitted entries
+_RESERVED_BYTES = 700  # for headings, the count by level and the closing notes
 _MAX_LINE_LENGTH = 600
 _ALERTS = {
     Impact.SHRINK: "WARNING",
@@ -36,8 +37,10 @@ def escape(text: str) -> str:
 
 
 def to_markdown(report: Report, max_bytes: int = MAX_COMMENT_BYTES) -> str:
-    alert = _ALERTS.get(report.impact, "NOTE")
+    alert = "CAUTION" if report.blocked else _ALERTS.get(report.impact, "NOTE")
     verdict = f"> [!{alert}]\n> **{report.impact}**: {escape(sentences.verdict(report))}\n"
+    # List blocked changes first, so that they are the last to be dropped.
+    report = replace(report, changes=sorted(report.changes, key=lambda c: not c.blocked))
     bytes_left = max_bytes - len(verdict.encode()) - _RESERVED_BYTES
     sections: dict[str, list[str]] = {}
     shown = 0
@@ -57,6 +60,8 @@ def to_markdown(report: Report, max_bytes: int = MAX_COMMENT_BYTES) -> str:
         parts.append(f"{sentences.count_by_level(report.changes)}.\n")
     if shown < len(report.changes) + len(report.plan_notes):
         parts.append(_omission_note(report, shown))
+    if report.is_prediction:
+        parts.append(f"{sentences.PREDICTION_NOTE}\n")
     return "\n".join(parts)
 
 
@@ -76,10 +81,17 @@ def _change(change: Change, with_deployment: bool) -> str:
     headline = escape(sentences.headline(change, with_deployment))
     suffix = " *(acknowledged)*" if change.acknowledged else ""
     lines = [f"- **{change.impact}**: {headline}{suffix}"]
+    if blocker := change.blocked:
+        way_forward = _with_code_spans(blocker.way_forward)
+        lines.append(f"  - **blocked**: {escape(blocker.reason)}. {way_forward}")
     lines += [f"  - {escape(line)}" for line in sentences.detail_lines(change)]
-    # bpgen writes the advice, so keep its code spans. Escape everything else.
-    lines += [f"  - {'`'.join(map(escape, line.split('`')))}" for line in change.advice]
+    lines += [f"  - {_with_code_spans(line)}" for line in change.advice]
     return "\n".join(lines)
+
+
+def _with_code_spans(advice: str) -> str:
+    """bpgen writes the advice, so keep its code spans. Escape everything else."""
+    return "`".join(map(escape, advice.split("`")))
 
 
 def _omission_note(report: Report, shown: int) -> str:

@@ -24,7 +24,8 @@ def to_text(report: Report) -> str:
 
 
 def _lines(report: Report) -> Iterator[str]:
-    level = style(str(report.impact).upper(), fg=_COLOURS[report.impact], bold=True)
+    colour = "red" if report.blocked else _COLOURS[report.impact]
+    level = style(str(report.impact).upper(), fg=colour, bold=True)
     yield f"{level}: {style(printable(sentences.verdict(report)), bold=True)}"
 
     with_deployment = report.has_several_deployments
@@ -36,6 +37,9 @@ def _lines(report: Report) -> Iterator[str]:
         label = style(f"{change.impact!s:<{width}}", fg=_COLOURS[change.impact])
         suffix = " (acknowledged)" if change.acknowledged else ""
         yield f"{label}  {printable(sentences.headline(change, with_deployment))}{suffix}"
+        if change.blocked:
+            label = style("blocked", fg="red", bold=True)
+            yield f"{indent}{label}: {printable(sentences.blocked(change.blocked))}"
         yield from (f"{indent}{printable(line)}" for line in sentences.detail_lines(change))
         yield from (f"{indent}{printable(line)}" for line in change.advice)
 
@@ -45,3 +49,5 @@ def _lines(report: Report) -> Iterator[str]:
             yield from (printable(f"  {note.address}  {note.detail}").rstrip() for note in notes)
     if report.changes:
         yield f"\n{sentences.count_by_level(report.changes)}."
+    if report.is_prediction:
+        yield sentences.PREDICTION_NOTE

@@ -1,5 +1,6 @@
 """Judges the impact of what a plan does to one resource."""
 
+from bpgen.reviews.blockers import Blocker, Protected
 from bpgen.reviews.causes import Cause, Deposed, SimpleCause
 from bpgen.reviews.changeset import Edit, SettingChange
 from bpgen.reviews.compare import differences
@@ -7,10 +8,10 @@ from bpgen.reviews.model import Impact
 from bpgen.reviews.plans.resources import NODE_SET, Resource
 from bpgen.reviews.subjects import Subject
 
-_PROTECTIONS = {  # the value at which each argument prevents deletion
-    "deletion_protection": True,
-    "deletion_protection_enabled": True,
-    "deletion_policy": "PREVENT",
+_PROTECTIONS = {  # the value at which each argument prevents deletion, and one that lifts it
+    "deletion_protection": (True, "false"),
+    "deletion_protection_enabled": (True, "false"),
+    "deletion_policy": ("PREVENT", "DELETE"),
 }
 _ACTION_REASONS = {
     "replace_because_tainted": SimpleCause.TAINTED,
@@ -49,9 +50,17 @@ def edit_of(resource: Resource, subject: Subject) -> Edit:
         group=resource.group,
         cause=_stated_cause(resource),
         advice=table.advice,
-        protected=any(resource.value("before", key) == on for key, on in _PROTECTIONS.items()),
+        blocked=_protection(resource) if action in ("replace", "delete") else None,
         tainted=resource.is_tainted,
     )
+
+
+def _protection(resource: Resource) -> Blocker | None:
+    for key, (on, off) in _PROTECTIONS.items():
+        if resource.value("before", key) == on:
+            subject = resource.subject
+            return Protected.in_blueprint(subject) if subject else Protected(key, off)
+    return None
 
 
 def _stated_cause(resource: Resource) -> Cause | None:

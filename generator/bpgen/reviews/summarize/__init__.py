@@ -44,6 +44,7 @@ def _change(change_set: ChangeSet, subject: Subject) -> Change:
         details=details(subject, all_edits, settings),
         topics=["size", *topics] if summary.is_resize else topics,
         deployment=change_set.deployment,
+        blocked=next((edit.blocked for edit in all_edits if edit.blocked), None),
     )
 
 

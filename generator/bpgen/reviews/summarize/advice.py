@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from bpgen.reviews.changeset import ChangeSet, GroupSizes, SettingChange
-from bpgen.reviews.model import Change, Impact
+from bpgen.reviews.model import Change, Impact, Verb
 from bpgen.reviews.subjects import Subject
 from bpgen.reviews.topics import topic
 from bpgen.wording import count, join_and
@@ -36,8 +36,6 @@ def _general_advice(change_set: ChangeSet, subject: Subject, change: Change) -> 
     losses = [edit for edit in edits if edit.action in ("replace", "delete")]
     if any(edit.tainted for edit in edits):
         yield "If it is healthy, as it often is after a stockout, `terraform untaint` keeps it."
-    if any(edit.protected for edit in losses):
-        yield "It is protected from deletion, so the apply would stop here, part done."
     if change.impact < Impact.RESTART:
         yield from (edit.advice for edit in edits if edit.advice and edit.settings)
     for setting in (setting for edit in edits for setting in edit.settings):
@@ -82,7 +80,7 @@ def _pool_advice(
             yield f"This also undoes a resize made outside Terraform, {old} -> {new}."
     if change.impact < Impact.SHRINK or not change.affected.nodes:
         return
-    if change.impact == Impact.SHRINK:
+    if change.impact == Impact.SHRINK or change.verb == Verb.EMPTY:
         yield "Jobs on the nodes that go are killed. Let them finish or checkpoint first."
     elif change.before and not change.after:
         if successor := new_pools_by_machine.get(change.before.machine):

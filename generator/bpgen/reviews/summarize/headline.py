@@ -29,7 +29,7 @@ _DESTRUCTIVE_VERBS: dict[Action, Verb] = {
     "delete": Verb.DELETE_PART,
     "unknown": Verb.UNKNOWN_TO_PART,
 }
-_RESIZE_VERBS = {Impact.GROW: Verb.GROW, Impact.SHRINK: Verb.SHRINK}
+_RESIZE_VERBS = {Impact.GROW: Verb.GROW, Impact.SHRINK: Verb.SHRINK, Impact.DESTROY: Verb.EMPTY}
 
 
 class Headline(NamedTuple):
@@ -54,7 +54,10 @@ def headline(
 ) -> Headline:
     """`topics` are those of all the subject's changed settings, worst first."""
     impact = max((edit.impact for edit in edits), default=Impact.SAFE)
-    resize = nodes.resize(change_set.sizes.get(subject, {}))
+    sizes = change_set.sizes.get(subject, {})
+    resize = nodes.resize(sizes)
+    if subject.kind == "pool" and nodes.is_emptied(sizes):
+        resize = resize._replace(impact=Impact.DESTROY)
 
     if action := whole_subject_action(change_set, subject):
         if action == "forget":

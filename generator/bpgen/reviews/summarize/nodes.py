@@ -42,6 +42,12 @@ def resize(sizes: GroupSizes) -> Resize:
     return Resize()
 
 
+def is_emptied(sizes: GroupSizes) -> bool:
+    """Whether there are nodes before the change, and none after it."""
+    before, after = total_before(sizes.values()), total_after(sizes.values())
+    return (before or NO_NODES).nodes > 0 and (after or NO_NODES).nodes == 0
+
+
 def affected(
     change_set: ChangeSet, subject: Subject, edits: Sequence[Edit], worst: Sequence[Edit]
 ) -> Size:

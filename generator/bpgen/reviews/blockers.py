@@ -1,0 +1,90 @@
+"""Why an edit cannot be applied. Each value is worded only when it is printed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from bpgen.reviews.subjects import Subject
+from bpgen.units import format_size
+
+_NEW_VOLUME = "Add a volume of the new size, and copy the data to it."
+
+
+class Blocker(Protocol):
+    @property
+    def reason(self) -> str:
+        """A clause, to follow "blocked:"."""
+
+    @property
+    def way_forward(self) -> str:
+        """One or more sentences."""
+
+
+@dataclass(frozen=True)
+class Protected:
+    key: str  # a blueprint key or, outside bpgen's modules, the resource's argument
+    lifted: str = "false"  # the value that lifts the protection
+
+    @classmethod
+    def in_blueprint(cls, subject: Subject) -> "Protected":
+        """A volume has its own `keep`. Everything else is under `deletion_protection`."""
+        is_volume = subject.kind == "storage" and subject.entry
+        return cls(".".join([*subject.entry, "keep"]) if is_volume else "deletion_protection")
+
+    @property
+    def reason(self) -> str:
+        return "it is protected from deletion"
+
+    @property
+    def way_forward(self) -> str:
+        return f"To go ahead, first set `{self.key}` to {self.lifted} and apply only that."
+
+
+@dataclass(frozen=True)
+class OutsideSizeBand:
+    """A Filestore instance stays in the capacity range that it was created in."""
+
+    first_gib: int
+    last_gib: int
+
+    @classmethod
+    def check(cls, bands: Sequence[range], old_gib: int, new_gib: int) -> "OutsideSizeBand | None":
+        for band in bands:
+            if band[0] <= old_gib <= band[-1] and not band[0] <= new_gib <= band[-1]:
+                return cls(band[0], band[-1])
+        return None
+
+    @property
+    def reason(self) -> str:
+        first, last = format_size(self.first_gib), format_size(self.last_gib)
+        return f"Google can resize this instance only between {first} and {last}"
+
+    @property
+    def way_forward(self) -> str:
+        return _NEW_VOLUME
+
+
+@dataclass(frozen=True)
+class CannotShrink:
+    product: str  # such as "Managed Lustre"
+
+    @property
+    def reason(self) -> str:
+        return f"{self.product} can only grow"
+
+    @property
+    def way_forward(self) -> str:
+        return _NEW_VOLUME
+
+
+@dataclass(frozen=True)
+class AlteredPurchase:
+    """`render` refuses to alter or drop a request for capacity."""
+
+    @property
+    def reason(self) -> str:
+        return "a purchase cannot be altered or taken back"
+
+    @property
+    def way_forward(self) -> str:
+        return "Restore the request, and ask for more under a new name."
