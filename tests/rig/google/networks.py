@@ -6,7 +6,7 @@ from itertools import combinations
 
 from tests.rig.google.errors import require
 from tests.rig.google.methods import handles
-from tests.rig.google.store import ADMISSION, COMPUTE, Resource, hook
+from tests.rig.google.store import ADMISSION, COMPUTE, REVISION, Resource, hook
 
 NIC_TYPES = {"roce": "MRDMA", "roce-metal": "MRDMA", "falcon": "IRDMA"}
 _PROFILE = re.compile(
@@ -64,6 +64,33 @@ def _subnetwork(store, subnet):
         require(network.body.get("enableUlaInternalIpv6"), f"'{network.name}' has no ULA range")
     body.setdefault("purpose", "PRIVATE")
     _require_free(store, network, subnet)
+
+
+@hook(REVISION, "compute.subnetworks")
+def _edit_subnetwork(store, old, new):
+    """vpc/docs/subnets, "Types of subnets" and "Limitations for IPv4 subnet ranges"."""
+    if old.body.get("ipv6AccessType") == "INTERNAL":
+        stays = new.body.get("stackType") == old.body["stackType"]
+        require(stays, f"'{old.name}' has an internal IPv6 range, and cannot become IPv4-only")
+    if "ipCidrRange" in old.body:
+        expands = _ranges(old)[0].subnet_of(_ranges(new)[0])
+        require(expands, f"the primary range of '{old.name}' can only be expanded")
+    was, wanted = _secondary_ranges(old), _secondary_ranges(new)
+    for cluster in store.of_kind("container.clusters"):
+        named = cluster.body.get("ipAllocationPolicy", {})
+        for name in map(named.get, ("clusterSecondaryRangeName", "servicesSecondaryRangeName")):
+            stays = old.path not in cluster.uses or wanted.get(name) == was.get(name)
+            require(stays, f"the secondary range '{name}' is in use by '{cluster.path}'")
+
+
+def _secondary_ranges(subnet):
+    return {r["rangeName"]: r["ipCidrRange"] for r in subnet.body.get("secondaryIpRanges", [])}
+
+
+@handles("compute.subnetworks.expandIpCidrRange")
+def _expand(store, request):
+    subnet = store.get("compute", request.parent)
+    return store.update(subnet, subnet.body | request.body)
 
 
 @hook(ADMISSION, "compute.firewalls", "compute.routers", "compute.routes")

@@ -4,7 +4,7 @@ import re
 
 from tests.rig.google.errors import require
 from tests.rig.google.methods import get, handles
-from tests.rig.google.store import ADMISSION, Resource, hook
+from tests.rig.google.store import ADMISSION, REVISION, Resource, hook
 
 
 @handles("secretmanager.secrets.addVersion")
@@ -51,6 +51,38 @@ def _managed_cluster(store, cluster):
         for api, key in {"file": "filestore", "lustre": "lustre"}.items():
             if path := config.get(f"existing{key.title()}", {}).get(key):
                 require(store.find(api, path), f"'{path}' does not exist")
+
+
+@hook(REVISION, "hypercomputecluster.clusters")
+def _edit_managed_cluster(store, old, new):
+    """cluster-director/docs/manage/modify-cluster."""
+    was, wanted = old.body, new.body
+    same = was.get("networkResources") == wanted.get("networkResources")
+    require(same, "a cluster's network cannot be modified")
+    require(_home(was) in (None, _home(wanted)), "the storage of /home cannot be modified")
+    for name, compute in was.get("computeResources", {}).items():
+        same = wanted.get("computeResources", {}).get(name, compute) == compute
+        require(same, f"the compute resource {name!r} cannot be modified")
+    before, after = _consumption(was), _consumption(wanted)
+    for name in before.keys() & after.keys():
+        same = before[name] == after[name]
+        require(same, f"the node set {name!r} cannot change its consumption option or zone")
+
+
+def _home(cluster):
+    mounts = cluster["orchestrator"]["slurm"]["loginNodes"].get("storageConfigs", [])
+    ids = (mount["id"] for mount in mounts if mount["localMount"] == "/home")
+    return next(((name, cluster["storageResources"].get(name)) for name in ids), None)
+
+
+def _consumption(cluster):
+    """Each node set's consumption option, such as `newSpotInstances`, and its zone."""
+    configs = {name: entry["config"] for name, entry in cluster["computeResources"].items()}
+    return {
+        nodes["id"]: (option, settings.get("zone"))
+        for nodes in cluster["orchestrator"]["slurm"]["nodeSets"]
+        for option, settings in configs.get(nodes["computeId"], {}).items()
+    }
 
 
 def _require_among(ids, known):

@@ -7,7 +7,7 @@ from base64 import b64encode
 from tests.rig.google import addresses, networks
 from tests.rig.google.errors import require
 from tests.rig.google.methods import handles
-from tests.rig.google.store import ADMISSION, REMOVAL, Resource, hook
+from tests.rig.google.store import ADMISSION, REMOVAL, REVISION, Resource, hook
 
 
 @handles("storage.buckets.insert")
@@ -62,6 +62,16 @@ def _filestore(store, instance):
             network["ipAddresses"] = [addresses.give_to_server(store, instance, network["network"])]
 
 
+@hook(REVISION, "file.instances")
+def _edit_filestore(store, old, new):
+    """filestore/docs/scale: a zonal instance scales from 1 to 9.75 TiB, or from 10 to 100 TiB."""
+    (was,), (wanted,) = old.body["fileShares"], new.body["fileShares"]
+    require(wanted["name"] == was["name"], "a file share cannot be renamed")
+    bands = {int(share["capacityGb"]) >= 10 * 1024 for share in (was, wanted)}
+    crosses = old.body["tier"] == "ZONAL" and len(bands) > 1
+    require(not crosses, f"'{old.name}' cannot leave the capacity range that it was made in")
+
+
 @hook(REMOVAL, "file.instances")
 def _remove_filestore(store, instance):
     require(not instance.body.get("deletionProtectionEnabled"), f"'{instance.name}' is protected")
@@ -76,3 +86,10 @@ def _lustre(store, instance):
     require(named, "a file system's name is at most eight letters and digits")
     address = addresses.give_to_server(store, instance, body["network"])
     body.update(state="ACTIVE", mountPoint=f"{address}@tcp:/{body['filesystem']}")
+
+
+@hook(REVISION, "lustre.instances")
+def _edit_lustre(store, old, new):
+    """managed-lustre/docs/increase-capacity."""
+    shrinks = int(new.body["capacityGib"]) < int(old.body["capacityGib"])
+    require(not shrinks, f"the capacity of '{old.name}' cannot be decreased")

@@ -12,6 +12,8 @@ COMPUTE = "https://www.googleapis.com/compute/v1/"
 
 # What an API does to a kind of resource before it keeps one: fill in fields, or refuse it.
 ADMISSION = defaultdict(list)
+# What it checks before it edits one, given the resource as it is and as it would be.
+REVISION = defaultdict(list)
 # What it does before it deletes one.
 REMOVAL = defaultdict(list)
 
@@ -105,6 +107,9 @@ class Store:
     def update(self, resource, body):
         """A refused update leaves the resource as it was."""
         changed = Resource(resource.api, resource.collection, resource.name, body, resource.number)
+        changed.body, changed.owner = _without_blanks(body), resource.owner
+        for step in REVISION[resource.kind]:
+            step(self, resource, changed)
         return self._admit(changed)
 
     def delete(self, resource):
