@@ -1,6 +1,7 @@
 """Runs the user's git, and reads a commit's files without checking them out."""
 
 import io
+import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -74,6 +75,14 @@ class Git:
     def resolve(self, revision: str) -> str:
         """The id of the object that a revision names."""
         return self.run("rev-parse", "--verify", "--end-of-options", revision).decode().strip()
+
+    def top_level(self) -> Path:
+        return Path(os.fsdecode(self.run("rev-parse", "--show-toplevel").rstrip(b"\n"))).resolve()
+
+    def list_work_tree(self) -> list[str]:
+        """The paths that are tracked, even if deleted, and those that `git add` would add."""
+        listing = self.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return sorted({os.fsdecode(path) for path in listing.split(b"\0") if path})
 
     def list_tree(self, tree: str, *, with_sizes: bool = False) -> list[TreeEntry]:
         """Every file and submodule in a tree. In a partial clone, sizes need each file fetched."""

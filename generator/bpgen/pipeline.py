@@ -1,8 +1,9 @@
 """Runs the offline stages in order: source, blueprint, advisor, deployment, rules, policy."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 
 from bpgen import rules
@@ -12,8 +13,10 @@ from bpgen.blueprint.parse import Parsed, parse_blueprint
 from bpgen.deployment import Deployment, plan
 from bpgen.diagnostics import (
     BlueprintError,
+    BpgenError,
     Diagnostic,
     Finding,
+    Location,
     dotted,
     has_errors,
     in_file_order,
@@ -23,9 +26,12 @@ from bpgen.project import Assembly, Workspace, assemble
 from bpgen.project.memoized import Memoized
 from bpgen.project.modules import with_module_files
 from bpgen.source import Document
-from bpgen.source.discovery import find_blueprints
+from bpgen.source.discovery import Skip, find_blueprints
 from bpgen.source.memory import InMemory
 from bpgen.source.overrides import Override
+
+# The errors of a file that is only part of a blueprint, or is another tool's.
+_INCOMPLETE = ("missing-parameter", "missing-key", "no-pools", "bad-extends")
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,13 @@ class Checked:
     document: Document | None = None
     advice: Advice | None = None
     deployment: Deployment | None = None
+    policies: Sequence[Policy] = ()  # those that it was checked against
+
+    @property
+    def name(self) -> str | None:
+        """Read from the document, so that an invalid blueprint has one too."""
+        node = self.document.root.child("name") if self.document else None
+        return str(node.value) if node else None
 
     def diagnose(self, finding: Finding) -> Diagnostic:
         """Locates a finding. A value that the advisor chose has no line, so point at `workload`."""
@@ -71,14 +84,42 @@ def check(source: Path | InMemory, options: Options | None = None) -> Checked:
     return _Checker(options or Options()).check(source)
 
 
-def check_all(paths: Iterable[Path], options: Options | None = None) -> list[Checked]:
-    """Checks files and folders of blueprints, each alone and then against the others."""
+def check_all(
+    paths: Iterable[Path], options: Options | None = None, *, allow_empty: bool = False
+) -> list[Checked]:
+    """Checks files and folders of blueprints, each alone and then against the others.
+
+    The first result also carries the warnings about files that the search left out.
+    """
     checker = _Checker(options or Options())
     found = find_blueprints(paths, checker.workspace.reader, checker.workspace.in_library)
-    results = {path: checker.check(path) for path in found}
-    for member, clash in check_fleet(checker.fleet):
+    files = dict.fromkeys(chain.from_iterable(found.blueprints.values()))
+    results = {file: checker.check(file) for file in files}
+    for file, reason in list(_bases_among(found.doubtful, results)):
+        found.skipped[file] = reason.warning(found.doubtful[file])
+        del results[file]
+    for path, blueprints in found.blueprints.items():
+        if not allow_empty and results.keys().isdisjoint(blueprints):
+            problem = f"{path} contains no blueprint (.yaml, .yml or .json)"
+            raise BpgenError("\n".join([problem, *map(str, found.skipped.values())]))
+
+    for member, clash in check_fleet([m for m in checker.fleet if m.path in results]):
         results[member.path] = results[member.path].with_diagnostics([clash])
-    return list(results.values())
+    warnings = [*found.skipped.values(), *checker.unused(found.policies, results)]
+    checked = list(results.values())
+    return [first.with_diagnostics(warnings) for first in checked[:1]] + checked[1:]
+
+
+def _bases_among(
+    doubtful: Collection[Path], results: Mapping[Path, Checked]
+) -> Iterator[tuple[Path, Skip]]:
+    """The doubtful files that cannot be deployed as they are."""
+    taken = {checked.name for file, checked in results.items() if file not in doubtful}
+    for file in doubtful:
+        if any(d.code in _INCOMPLETE for d in results[file].diagnostics):
+            yield file, Skip.INCOMPLETE
+        elif results[file].name and results[file].name in taken:
+            yield file, Skip.NAME_TAKEN
 
 
 def diagnostics_of(results: Iterable[Checked]) -> list[Diagnostic]:
@@ -95,9 +136,29 @@ class _Checker:
         self.given_policy = Memoized(read_policy)
         self.project_policy = Memoized(lambda file: policy_of(self.workspace.settings(file)))
         self.fleet: list[Member] = []
+        self.given_files = {file.resolve() for file in options.policies}
 
     def check(self, source: Path | InMemory) -> Checked:
         path = source.path if isinstance(source, InMemory) else source
+        return self.check_file(source, path).with_diagnostics(self.misnamed_files(path.parent))
+
+    def misnamed_files(self, folder: Path) -> list[Diagnostic]:
+        problems = self.workspace.misnamed_files(folder)
+        return [p for p in problems if Path(p.location.file).resolve() not in self.given_files]
+
+    def unused(self, policies: Sequence[Path], blueprints: Iterable[Path]) -> Iterator[Diagnostic]:
+        """A warning for each policy file that applies to none of the blueprints."""
+        seen = set(self.given_files)
+        for folder in {blueprint.parent for blueprint in blueprints} if policies else ():
+            seen |= {file.resolve() for file in self.workspace.project_files(folder)}
+            seen |= {Path(p.location.file).resolve() for p in self.misnamed_files(folder)}
+        for file in policies:
+            if file.resolve() not in seen:
+                message = "this policy applies to none of the blueprints that were checked"
+                fix = "pass it with --policy, or put it in a bpgen.yaml beside or above them"
+                yield Diagnostic("unused-policy", Location(str(file)), message, fix, "", "warning")
+
+    def check_file(self, source: Path | InMemory, path: Path) -> Checked:
         try:
             assembly = assemble(source, self.options.overrides, self.workspace)
         except BlueprintError as error:
@@ -120,6 +181,7 @@ class _Checker:
         if not parsed.findings:
             self.fleet.append(Member(path, parsed.document, deployment))
         try:
+            checked = replace(checked, policies=self.policies(path))
             return checked.with_diagnostics(
                 self.policy_violations(checked, deployment, parsed, assembly)
             )
@@ -133,7 +195,7 @@ class _Checker:
         parsed: Parsed[Blueprint],
         assembly: Assembly,
     ) -> Iterator[Diagnostic]:
-        for policy in self.policies(checked.path):
+        for policy in checked.policies:
             for finding, line in check_policy(
                 policy, deployment, parsed.document, assembly.inherited
             ):

@@ -80,10 +80,13 @@ def test_other_files_are_not_clusters(files):
     files.team(extends="[base.yaml, labels.yaml]")
     files.team(extends="./team.yaml", name="staging")
     found = pipeline.check_all([Path()])
-    assert [(str(c.path), c.diagnostics) for c in found] == [
-        ("staging.yaml", ()),
-        ("team.yaml", ()),
-    ]
+    assert [str(checked.path) for checked in found] == ["staging.yaml", "team.yaml"]
+    assert {d.location.file: (d.severity, d.code) for d in pipeline.diagnostics_of(found)} == {
+        "bare-policy.yaml": ("warning", "unused-policy"),
+        "policy.yaml": ("warning", "unused-policy"),
+        "lib/named.yaml": ("warning", "skipped-blueprint"),
+        "unused.yaml": ("warning", "skipped-blueprint"),
+    }
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,12 @@ from bpgen.diagnostics import BlueprintError
 from bpgen.project.parameters import Parameter, parameters_of
 from bpgen.project.workspace import Project
 from bpgen.source import Node, text
-from bpgen.source.discovery import PROJECT_FILE, is_blueprint_or_base
+from bpgen.source.discovery import PROJECT_FILE
 from bpgen.source.libraries.chain import bases_in, layers_of, name_of
 from bpgen.source.libraries.library import File, Library
 from bpgen.source.libraries.limits import CpuLimit
 from bpgen.source.loading import Reader
+from bpgen.source.recognition import is_blueprint_or_base
 
 
 @dataclass(frozen=True)

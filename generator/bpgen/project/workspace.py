@@ -13,9 +13,10 @@ from bpgen.blueprint.project import LibrarySpec, ProjectFile
 from bpgen.diagnostics import BlueprintError, Diagnostic
 from bpgen.project import pins
 from bpgen.project.memoized import Memoized
+from bpgen.project.misnamed import misnamed_project_files
 from bpgen.project.settings import Settings, parse_settings, read_masked
 from bpgen.source import read
-from bpgen.source.discovery import PROJECT_FILE, find_project_files
+from bpgen.source.discovery import PROJECT_FILE, find_project_files, folders_from
 from bpgen.source.libraries.library import BUILTIN, FolderLibrary, Library, LibraryError, builtin
 from bpgen.source.loading import Reader, beside
 from bpgen.wording import closest, join_and
@@ -75,9 +76,14 @@ class Workspace:
         )
         self.project_files = Memoized(lambda folder: list(find_project_files(folder)))
         self._project = Memoized(lambda file: _project(self.settings(file)))
+        self._misnamed = Memoized(misnamed_project_files)
 
     def project(self, folder: Path) -> Project:
         return next(map(self._project, self.project_files(folder)), Project())
+
+    def misnamed_files(self, folder: Path) -> list[Diagnostic]:
+        """An error for each file at or above a folder that was meant to be bpgen.yaml."""
+        return [problem for each in folders_from(folder) for problem in self._misnamed(each)]
 
     def in_library(self, file: Path) -> bool:
         with suppress(BlueprintError):  # each blueprint will report it

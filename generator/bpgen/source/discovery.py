@@ -1,158 +1,171 @@
 """Finds the blueprints in the paths on a command line, and the project that they belong to."""
 
-import json
 import os
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
 
-from bpgen.diagnostics import BlueprintError, BpgenError
-from bpgen.source import text
+from bpgen.diagnostics import BlueprintError, Diagnostic, Location
+from bpgen.source import recognition, text
 from bpgen.source.document import Node
 from bpgen.source.libraries import chain
 from bpgen.source.libraries.library import MANIFEST_FILE as MANIFEST_FILE
 from bpgen.source.libraries.library import SUFFIXES, File, Library, LibraryError, OwnFiles
 from bpgen.source.loading import Reader
-from bpgen.source.merge import normalize_key
-from bpgen.wording import closest
+from bpgen.source.merge import as_written
 
 PROJECT_FILE = "bpgen.yaml"
+DEFAULT_OUTPUT = "deployments"
 
-# A blueprint's top-level keys. Other tools' files rarely have the distinctive ones.
-_DISTINCTIVE_KEYS = {"pools", "workload", "orchestrator", "extends", "zone", "project"}
-_GENERIC_KEYS = {
-    "version",
-    "name",
-    "description",
-    "labels",
-    "parameters",
-    "with",
-    "network",
-    "storage",
-}
-_SECTION_KEYS = {"gke", "slurm", "vertex", "terraform", "deletionprotection", "waive"}
-_BLUEPRINT_KEYS = _DISTINCTIVE_KEYS | _GENERIC_KEYS | _SECTION_KEYS
-# Keys that mark another tool's file, which need not even be valid YAML.
-_OTHER_TOOL_KEYS = {
-    "apiversion",
-    "formatversion",
-    "$schema",
-    "jobs",
-    "stages",
-    "steps",
-    "blueprintname",
-}
-_TOP_KEY = re.compile(r"""^(?:[-{]? {0,2}"|- |')?(\$?[\w-]{1,40})["']? ?:""", re.MULTILINE)
-_OTHER_TEMPLATE = re.compile(r"^\s{0,40}(\{\{|\{%|%\{)", re.MULTILINE)
+# Folders that tools fill, by their name or by a file in them.
+TOOL_FOLDERS = {".git", ".terraform", ".terragrunt-cache", ".bpgen-work", "node_modules"}
+_TOOL_MARKERS = {"pyvenv.cfg", "CACHEDIR.TAG"}
+
+
+class Skip(Enum):
+    """Why a search leaves out a file that has a `name`."""
+
+    HIDDEN = "it is hidden, or in a hidden folder"
+    LINKED = "it is behind a link to a folder"
+    RENDERED = "it is in a rendered folder"
+    IN_LIBRARY = "it is a base in a library"
+    UNUSED_TEMPLATE = "its `name` is a template, though nothing here extends it"
+    INCOMPLETE = "it is not a complete blueprint by itself"
+    NAME_TAKEN = "it is a base, and another blueprint has its `name`"
+
+    def warning(self, at: Location) -> Diagnostic:
+        message = f"this file has a `name`, but was not checked, because {self.value}"
+        fix = "if it is a cluster, give its path too; if it is a base, remove its `name`"
+        return Diagnostic("skipped-blueprint", at, message, fix, "name", "warning")
+
+
+@dataclass
+class Found:
+    # By each path that was given: the file itself, or the blueprints in the folder.
+    blueprints: dict[Path, list[Path]] = field(default_factory=dict)
+    # Those that may be bases or another tool's. They count only if they prove complete.
+    doubtful: dict[Path, Location] = field(default_factory=dict)
+    skipped: dict[Path, Diagnostic] = field(default_factory=dict)
+    policies: list[Path] = field(default_factory=list)
 
 
 def find_blueprints(
-    paths: Iterable[Path],
-    reader: Reader | None = None,
-    in_library: Callable[[Path], bool] = lambda _: False,
-) -> list[Path]:
-    """Returns files as given, and searches folders, skipping hidden and rendered ones."""
-    listed = {path: list(_search(path)) if path.is_dir() else None for path in paths}
-    searched = [file for files in listed.values() for file in files or ()]
-    blueprints = _select_blueprints(searched, reader or Reader(), in_library)
-    found: dict[str, Path] = {}
+    paths: Iterable[Path], reader: Reader, in_library: Callable[[Path], bool]
+) -> Found:
+    """Takes files as given, and searches folders. A file that is reached twice is listed once."""
+    listed = {path: dict(_search(path)) if path.is_dir() else None for path in paths}
+    given = {os.path.realpath(path): path for path, files in listed.items() if files is None}
+    searched = [item for files in listed.values() for item in (files or {}).items()]
+    # Of several paths to one file, keep the first that the search does not skip.
+    chosen = dict(given)
+    for file, _ in sorted(searched, key=lambda item: item[1] is not None):
+        chosen.setdefault(os.path.realpath(file), file)
+
+    sorter = _Sorter(reader, in_library)
+    unique = set(chosen.values())
+    for file, skip in dict(reversed(searched)).items():
+        if file in unique:
+            sorter.read(file, skip)
+    wanted, found = sorter.sort(), sorter.found
+    for file in given.values():
+        wanted.add(file)
+        found.doubtful.pop(file, None)
+        found.skipped.pop(file, None)
     for path, files in listed.items():
-        wanted = [path] if files is None else [file for file in files if file in blueprints]
-        if not wanted:
-            raise BpgenError(f"{path} contains no blueprint (.yaml, .yml or .json)")
-        for file in wanted:
-            found.setdefault(os.path.realpath(file), file)
-    return list(found.values())
+        reached = (chosen[os.path.realpath(file)] for file in ([path] if files is None else files))
+        found.blueprints[path] = [file for file in reached if file in wanted]
+    return found
 
 
-def _search(folder: Path) -> Iterator[Path]:
-    if (folder / MANIFEST_FILE).exists():
+def _search(
+    folder: Path, skip: Skip | None = None, followed_link: bool = False
+) -> Iterator[tuple[Path, Skip | None]]:
+    """Each YAML and JSON file, with the reason to skip it if it is out of bounds."""
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError:
+        if skip is None:
+            raise
         return
-    for entry in sorted(folder.iterdir()):
-        if entry.name.startswith(".") or entry.name in (PROJECT_FILE, "node_modules"):
+    names = {entry.name for entry in entries}
+    if skip and not names.isdisjoint(_TOOL_MARKERS):
+        return
+    is_rendered = MANIFEST_FILE in names
+    for entry in entries:
+        if entry.name in TOOL_FOLDERS or entry.name == MANIFEST_FILE:
             continue
-        if entry.is_dir() and not entry.is_symlink():
-            yield from _search(entry)
-        elif entry.suffix.lower() in SUFFIXES and (entry.is_file() or not entry.exists()):
-            yield entry
+        reason = Skip.RENDERED if is_rendered else Skip.HIDDEN if entry.name[0] == "." else skip
+        if not os.path.isdir(entry):  # noqa: PTH112  # Path.is_dir raises without permission
+            is_data = entry.suffix.lower() in SUFFIXES and not entry.name.endswith(".tf.json")
+            if is_data and (os.path.isfile(entry) or not os.path.exists(entry)):  # noqa: PTH110, PTH113
+                yield entry, reason
+        elif is_rendered:
+            continue
+        elif not entry.is_symlink():
+            yield from _search(entry, reason, followed_link)
+        elif not followed_link and not folder.resolve().is_relative_to(entry.resolve()):
+            yield from _search(entry, reason or Skip.LINKED, followed_link=True)
 
 
-def _select_blueprints(
-    files: list[Path], reader: Reader, in_library: Callable[[Path], bool]
-) -> set[Path]:
-    """Drops bases and other tools' files. Keeps files that fail to parse, to report the errors."""
-    blueprints, parsed = set(), {}
-    for file in files:
+class _Sorter:
+    """Sorts the files of a search into blueprints, bases, policies and other tools' files."""
+
+    def __init__(self, reader: Reader, in_library: Callable[[Path], bool]) -> None:
+        self.reader, self.in_library = reader, in_library
+        self.found = Found()
+        self.blueprints: set[Path] = set()
+        self.parsed: dict[Path, tuple[dict[str, Node], Node]] = {}
+
+    def read(self, file: Path, skip: Skip | None) -> None:
+        """A file that fails to parse counts as a blueprint, so that its errors are reported."""
+        must_parse = skip is None and file.name != PROJECT_FILE
         try:
             data = text.read_bytes(file, str(file))
-            if not data.strip():
-                blueprints.add(file)  # it may be a truncated blueprint
-            elif not _belongs_to_another_tool(data, str(file)):
-                parsed[file] = chain.split(reader.parse(data, str(file)))
+            if must_parse and not data.strip():
+                self.blueprints.add(file)  # it may be a truncated blueprint
+                return
+            must_parse = must_parse and not recognition.belongs_to_another_tool(data, str(file))
+            if must_parse or recognition.may_be_named_blueprint(data):
+                header, body = chain.split(self.reader.parse(data, str(file)))
+                if recognition.looks_like_bpgen(header, body):
+                    name = as_written(body, "name")
+                    if must_parse:
+                        self.parsed[file] = header, body
+                    elif name and skip:
+                        self.found.skipped[file] = skip.warning(name.at)
+                    elif name:
+                        self.add_doubtful(file, name)
+                    return
+            if recognition.holds_policy(data):
+                self.found.policies.append(file)
         except BlueprintError:
-            blueprints.add(file)
-    extended = {base for file, (header, _) in parsed.items() for base in _local_bases(file, header)}
-    for file, (header, body) in parsed.items():
-        name = next(
-            (node.value for key, node in body.entries.items() if normalize_key(key) == "name"), None
-        )
-        is_named = name is not None and "{" not in str(name)
-        signs_of_base = [not is_named, "parameters" in header, os.path.realpath(file) in extended]
-        # One sign is not enough: a real blueprint, or one with a mistake, can show any of them.
-        is_base = sum(signs_of_base) + in_library(file) > 1
-        if not is_base and _looks_like_bpgen(header, body):
-            blueprints.add(file)
-    return blueprints
+            if must_parse:
+                self.blueprints.add(file)
 
+    def add_doubtful(self, file: Path, name: Node) -> None:
+        self.blueprints.add(file)
+        self.found.doubtful[file] = name.at
 
-def is_blueprint_or_base(data: bytes, name: str, reader: Reader) -> bool:
-    try:
-        return not _belongs_to_another_tool(data, name) and _looks_like_bpgen(
-            *chain.split(reader.parse(data, name))
-        )
-    except BlueprintError:
-        return True
-
-
-def _belongs_to_another_tool(data: bytes, name: str) -> bool:
-    """Avoids the YAML parser, which is slow on a Terraform plan and fails on a Helm template."""
-    head = data.decode("utf-8-sig", errors="replace")
-    with suppress(ValueError, RecursionError):
-        content = json.loads(head)
-        is_mapping = isinstance(content, dict)
-        return not is_mapping or not _has_blueprint_keys(content, content.get("version"))
-    keys = {normalize_key(key) for key in _TOP_KEY.findall(head)}
-    is_large_json = len(data) > text.MAX_BYTES and name.endswith(".json")
-    has_signs = keys & _OTHER_TOOL_KEYS or is_large_json or _OTHER_TEMPLATE.search(head)
-    return bool(has_signs) and not ("version" in keys and keys & _DISTINCTIVE_KEYS)
-
-
-def _looks_like_bpgen(header: dict[str, Node], body: Node) -> bool:
-    if isinstance(body.value, dict):
-        version = body.child("version")
-        return _has_blueprint_keys([*header, *body.value], version and version.value)
-    # A stray dash or a missing colon turns a blueprint into a list or a string.
-    words = {normalize_key(word) for word in re.findall(r"[\w-]+", str(body.plain())[:2000])}
-    return "version" in words and bool(words & _DISTINCTIVE_KEYS)
-
-
-def _has_blueprint_keys(keys: Collection[str], version: object) -> bool:
-    recognized = {
-        normalize_key(k)
-        if normalize_key(k) in _BLUEPRINT_KEYS
-        else closest(normalize_key(k), _BLUEPRINT_KEYS, 0.75)
-        for k in list(keys)[:100]
-    }
-    recognized.discard(None)
-    is_mostly_recognized = 2 * len(recognized) > len(keys)
-    if str(version) == "1":
-        return bool(recognized & _DISTINCTIVE_KEYS) or (
-            is_mostly_recognized and len(recognized) > 1
-        )
-    return len(recognized & _DISTINCTIVE_KEYS) > 2 or (
-        is_mostly_recognized and bool(recognized & _DISTINCTIVE_KEYS)
-    )
+    def sort(self) -> set[Path]:
+        """Returns the blueprints, including the doubtful ones."""
+        extended = {b for f, (header, _) in self.parsed.items() for b in _local_bases(f, header)}
+        for file, (header, body) in self.parsed.items():
+            name = as_written(body, "name")
+            name = name if name and name.value is not None else None
+            is_named = name is not None and "{" not in str(name.value)
+            is_extended, in_library = os.path.realpath(file) in extended, self.in_library(file)
+            # One sign is not enough: a real blueprint, or one with a mistake, can show any of them.
+            if sum([not is_named, "parameters" in header, is_extended, in_library]) < 2:
+                self.blueprints.add(file)
+            elif name and is_named and in_library:
+                self.found.skipped[file] = Skip.IN_LIBRARY.warning(name.at)
+            elif name and is_named:
+                self.add_doubtful(file, name)
+            elif name and not (is_extended or in_library):
+                self.found.skipped[file] = Skip.UNUSED_TEMPLATE.warning(name.at)
+        return self.blueprints
 
 
 def _local_bases(file: Path, header: dict[str, Node]) -> Iterator[str]:
@@ -167,12 +180,17 @@ def _local_bases(file: Path, header: dict[str, Node]) -> Iterator[str]:
             yield os.path.realpath(base.path)
 
 
+def folders_from(folder: Path) -> Iterator[Path]:
+    """A folder and each one above it. They are relative if it is."""
+    start = Path(os.path.normpath(folder.absolute()))
+    for each in (start, *start.parents):
+        yield each if folder.is_absolute() else Path(os.path.relpath(each))
+
+
 def find_project_files(folder: Path) -> Iterator[Path]:
     """Each bpgen.yaml at or above a folder, nearest first."""
-    start = Path(os.path.normpath(folder.absolute()))
-    for file in (each / PROJECT_FILE for each in (start, *start.parents)):
-        if os.path.isfile(file):  # noqa: PTH113  # Path.is_file raises without permission
-            yield file if folder.is_absolute() else Path(os.path.relpath(file))
+    files = (each / PROJECT_FILE for each in folders_from(folder))
+    return filter(os.path.isfile, files)  # Path.is_file raises without permission
 
 
 def find_project_file(blueprint: Path) -> Path | None:
@@ -181,4 +199,4 @@ def find_project_file(blueprint: Path) -> Path | None:
 
 def default_output(blueprint: Path) -> Path:
     """Relative to the project, not the working directory, so that local state is always found."""
-    return (find_project_file(blueprint) or blueprint).parent / "deployments"
+    return (find_project_file(blueprint) or blueprint).parent / DEFAULT_OUTPUT

@@ -15,6 +15,7 @@ from bpgen.deployment import Deployment
 from bpgen.diagnostics import BpgenError, has_errors
 from bpgen.exits import FAILURE, GATE_TRIPPED
 from bpgen.output.writer import backup_folder
+from bpgen.project.ownership import unowned_folders
 from bpgen.source.discovery import default_output
 from bpgen.wording import count
 
@@ -46,7 +47,11 @@ class FolderResult(NamedTuple):
     type=click.Path(file_okay=False, path_type=Path),
     help="Where to write. Default: deployments/ beside bpgen.yaml, else beside the blueprint.",
 )
-@click.option("--check", is_flag=True, help="Write nothing; exit 3 if a folder is out of date.")
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Write nothing; exit 3 if a folder is out of date or has no blueprint.",
+)
 @click.option(
     "--force", is_flag=True, help="Overwrite hand edits to generated files, keeping a copy."
 )
@@ -73,17 +78,23 @@ def command(
     ]
     update = output.find_differences if check else partial(output.write, force=force)
     results = list(_update_folders(targets, update))
+    unowned = []
+    if check and is_valid:
+        folders_by_file = {c.path: to for c, (_, to) in zip(blueprints, targets, strict=True)}
+        unowned = unowned_folders(paths, folders_by_file)
+        diagnostics += unowned
 
     if not as_text:
         folders = [result.to_json() for result in results]
         print_json({"diagnostics": [d.to_json() for d in diagnostics], "deployments": folders})
     elif is_valid:
         _print(results, check)
+        print_diagnostics(unowned, err=True)
     else:
         click.echo(f"Nothing was rendered: {tally(diagnostics)}.", err=True)
     if not is_valid or any(result.error for result in results):
         raise click.exceptions.Exit(FAILURE)
-    if check and any(result.differences for result in results):
+    if unowned or (check and any(result.differences for result in results)):
         raise click.exceptions.Exit(GATE_TRIPPED)
 
 

@@ -50,10 +50,13 @@ def _check_render(run: Run, paths: list[Path]) -> None:
         [*command, "--", *paths], env=environment, capture_output=True, encoding="utf-8"
     )
     # There is no JSON if the command could not start rendering, as when Node.js is missing.
-    deployments = json.loads(result.stdout)["deployments"] if result.stdout else []
+    answer = json.loads(result.stdout) if result.stdout else {"deployments": []}
+    deployments = answer["deployments"]
     if result.returncode == GATE_TRIPPED:
         stale = [deployment["folder"] for deployment in deployments if deployment["differences"]]
         problems = [f"{folder} is out of date; run bpgen render and commit it." for folder in stale]
+        unowned = [d for d in answer["diagnostics"] if d["severity"] == "error"]
+        problems += [f"{d['message']}. Fix: {d['fix']}." for d in unowned]
         run.fail(GATE_TRIPPED, *problems)
     elif result.returncode:
         errors = [*(deployment["error"] for deployment in deployments), result.stderr.strip()]

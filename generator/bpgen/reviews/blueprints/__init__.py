@@ -11,7 +11,7 @@ from bpgen.pipeline import Checked, Options
 from bpgen.reviews.blueprints import pairing
 from bpgen.reviews.blueprints.blame import Blame
 from bpgen.reviews.blueprints.from_blueprints import build_change_set
-from bpgen.reviews.blueprints.pairing import Pair, name_of
+from bpgen.reviews.blueprints.pairing import Pair
 from bpgen.reviews.causes import InvalidOldVersion
 from bpgen.reviews.model import Change, Impact, Report, Source, Verb, worst_first
 from bpgen.reviews.summarize import summarize
@@ -82,7 +82,7 @@ def _invalid_old_version(old: Checked, new: Checked | None) -> Change:
         "blueprint",
         InvalidOldVersion(error.code),
         advice=["The worst is assumed. Review the plan instead."],
-        deployment=name_of(new or old) or old.path.name,
+        deployment=(new or old).name or old.path.name,
         source=Source(error.location.file, error.location.line, error.path, removed=True),
     )
 

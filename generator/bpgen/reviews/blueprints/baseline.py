@@ -18,10 +18,9 @@ _INPUT_SUFFIXES = {".yaml", ".yml", ".json", ".lock"}
 def repository_of(path: Path) -> Path:
     folder = next(p for p in (path.resolve(), *path.resolve().parents) if p.is_dir())
     try:
-        root = Git(folder).run("rev-parse", "--show-toplevel")
+        return Git(folder).top_level()
     except GitFailedError:
         raise BpgenError(f"{path} is not in a git work tree; compare two files instead") from None
-    return Path(os.fsdecode(root.rstrip(b"\n"))).resolve()
 
 
 @contextmanager

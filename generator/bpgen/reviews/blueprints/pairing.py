@@ -7,17 +7,10 @@ from pathlib import Path
 from bpgen import pipeline
 from bpgen.diagnostics import BpgenError
 from bpgen.pipeline import Checked, Options
-from bpgen.source.discovery import find_blueprints
 from bpgen.source.memory import InMemory
 
 # Old and new. One is None if the blueprint was added or removed.
 Pair = tuple[Checked | None, Checked | None]
-
-
-def name_of(checked: Checked) -> str | None:
-    """Reads the name from the document, so that it works for an invalid blueprint too."""
-    node = checked.document.root.child("name") if checked.document else None
-    return str(node.value) if node else None
 
 
 def between(old: Path | InMemory, new: Path | InMemory, options: Options) -> list[Pair]:
@@ -44,10 +37,10 @@ def since(base: Path, repository: Path, paths: Sequence[Path], options: Options)
         raise _no_blueprints(paths[0])
 
     # A blueprint that looks new may have moved here from outside the given paths.
-    if new_names := {*map(name_of, new.values())} - {None, *map(name_of, old.values())}:
+    if new_names := {c.name for c in new.values()} - {None, *(c.name for c in old.values())}:
         for path in _deleted_files(base, repository):
             checked = pipeline.check(base / path)
-            if name_of(checked) in new_names:
+            if checked.name in new_names:
                 old.setdefault(path, checked)
     return _match(old, new)
 
@@ -74,28 +67,18 @@ def _deleted_files(base: Path, repository: Path) -> Iterator[Path]:
 def _check_all(paths: Sequence[Path], root: Path, options: Options) -> dict[Path, Checked]:
     """Checks the blueprints at those paths that exist, and keys them by path from `root`."""
     existing = [path for path in paths if path.exists()]
-    try:
-        results = pipeline.check_all(existing, options)
-    except BpgenError:  # a folder may be empty on one side of a change
-        results = pipeline.check_all(list(filter(_has_blueprints, existing)), options)
+    results = pipeline.check_all(existing, options, allow_empty=True)
     return {Path(os.path.relpath(c.path.resolve(), root.resolve())): c for c in results}
-
-
-def _has_blueprints(path: Path) -> bool:
-    try:
-        return bool(find_blueprints([path]))
-    except BpgenError:
-        return False
 
 
 def _match(old: Mapping[Path, Checked], new: Mapping[Path, Checked]) -> list[Pair]:
     """Matches by name first, so that a file can move; then by path, so that a name can change."""
     unmatched = dict(old)
-    old_paths = {name: path for path, checked in old.items() if (name := name_of(checked))}
+    old_paths = {name: path for path, checked in old.items() if (name := checked.name)}
     matched_by_name = {
         path: unmatched.pop(old_paths[name], None)
         for path, checked in new.items()
-        if (name := name_of(checked)) in old_paths
+        if (name := checked.name) in old_paths
     }
     pairs: list[Pair] = [
         (matched_by_name.get(path) or unmatched.pop(path, None), checked)
