@@ -97,10 +97,11 @@ def test_a_moved_file_is_the_same_cluster(work, path):
     assert outline(path) == [("vision", "shrink")]
 
 
-def test_a_new_name_replaces_the_cluster(work):
+def test_a_new_name_leaves_the_old_cluster_running(work):
     cluster(work, "sight").replace("clusters/vision.yaml")
-    assert outline() == [("sight", "destroy")]
-    assert "The old cluster runs until" in cli("diff", "--base", "main", "clusters").stdout
+    assert outline() == [("sight", "grow")]
+    text = cli("diff", "--base", "main", "clusters").stdout
+    assert text.startswith("DESTROY: stops managing resources of vision")
 
 
 def test_from_a_subfolder(work, monkeypatch):

@@ -105,9 +105,59 @@ def test_a_reservation_is_a_purchase():
     assert levels(gone)[0] == ("data-loss", subject)
 
 
-def test_moving_the_state_says_to_migrate_it():
-    (change,) = diff(SMALL, {"terraform": {"state": {"bucket": "acme-state"}}})["changes"]
-    assert "-migrate-state" in change["advice"][0]
+OFFICE, VPN = "203.0.113.0/24", "198.51.100.0/24"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "level", "says"),
+    [
+        ([], [OFFICE], "restart", ["opens a public endpoint", "closes the DNS", "lock you out"]),
+        ([OFFICE], [], "restart", ["closes the public endpoint", "opens the DNS", "lock you out"]),
+        ([OFFICE], [VPN], "restart", [f"no longer admits all of {OFFICE}", "lock you out"]),
+        ([OFFICE], ["203.0.113.0/25"], "restart", ["no longer admits"]),
+        ([OFFICE], [OFFICE, VPN], "safe", ["still admits"]),
+        ([OFFICE], ["203.0.113.0/25", "203.0.113.128/25"], "safe", ["still admits"]),
+    ],
+)
+def test_who_can_reach_the_control_plane(old, new, level, says):
+    before = {**SMALL, "gke": {"authorized_networks": old}}
+    (change,) = diff(before, {"gke": {"authorized_networks": new}})["changes"]
+    assert (change["impact"], change["nodes"]) == (level, 0)
+    assert all(cidr in change["details"][0] for cidr in old + new)
+    assert all(words in " ".join(change["advice"]) for words in says)
+
+
+@pytest.mark.parametrize(("host", "subject"), [("controller",) * 2, ("login", "login nodes")])
+def test_a_slurm_host_shows_its_real_images(host, subject):
+    image = {"image": {"project": "acme-images", "family": "slurm"}}
+    (change,) = diff({**SMALL, "orchestrator": "slurm"}, {"slurm": {host: image}})["changes"]
+    assert (change["subject"], change["impact"]) == (subject, "restart")
+    old, new = change["details"][0].removeprefix("image: ").split(" -> ")
+    assert old.startswith("projects/advanced-compute-images/")
+    assert new == "projects/acme-images/global/images/family/slurm"
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        ({"pools": {"main": {"boot_disk": {"size_gb": 500}}}}, "boot disk size"),
+        ({"pools": {"main": {"job_image": "example.com/train:2"}}}, "job file"),
+        ({"vertex": {"command": ["train"]}}, "job file"),
+    ],
+)
+def test_an_edit_to_a_training_job_reaches_only_later_jobs(edit, cause):
+    (change,) = diff({**SMALL, "orchestrator": "vertex"}, edit)["changes"]
+    assert (change["impact"], change["cause"]) == ("safe", f"its {cause} changed")
+    assert "only later jobs" in change["advice"][0]
+
+
+def test_autopilot_gives_extra_nics_only_to_later_nodes():
+    """Google: a modified ComputeClass applies to future nodes, and not to existing ones."""
+    tpu = {"machine": "ct6e-standard-4t", "topology": "4x4", "capacity": "spot"}
+    old = {"orchestrator": "gke-autopilot", "pools": {"main": tpu}}
+    (change,) = diff(old, {"pools": {"main": {"extra_nics": True}}})["changes"]
+    assert (change["impact"], "NICs" in change["cause"]) == ("safe", True)
+    assert "only later jobs" in change["advice"][0]
 
 
 @pytest.mark.parametrize(

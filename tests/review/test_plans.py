@@ -139,8 +139,8 @@ def test_rails_are_one_change_that_counts_the_pools_on_them():
     assert (change["impact"], change["nodes"], change["accelerators"]) == ("destroy", 32, 256)
     assert "replaced: 1 VPC and 8 subnets" in change["details"]
     assert change["advice"] == [
-        "It is the same network profile, spelt differently. Keep the old spelling.",
-        "It carries pool train.",
+        "Both values name the same network profile. Keep the old spelling.",
+        "This cuts off the extra NICs of pool train.",
     ]
 
 
@@ -229,4 +229,21 @@ def test_a_pool_that_loses_all_its_nodes_is_destroyed(nodes, verdict):
     change["actions"], change["after"]["node_count"] = ["update"], nodes
     text = review(plan).stdout
     assert text.startswith(f"{verdict} pool train")
-    assert "Jobs on the nodes that go are killed" in text
+    assert "Jobs on the removed nodes are killed" in text
+
+
+def test_a_node_set_that_only_moves_in_the_list_is_no_change():
+    """The provider reads an unset value back as "", and plans it as null at a new position."""
+
+    def cluster(*node_sets):
+        return {"orchestrator": [{"slurm": [{"node_sets": list(node_sets)}]}]}
+
+    def node_set(pool, unset):
+        instance = {"labels": {"bpgen-pool": pool}, "startup_script": unset}
+        return {"id": pool, "static_node_count": "2", "compute_instance": [instance]}
+
+    before = cluster(node_set("train", ""))
+    after = cluster(node_set("debug", None), node_set("train", None))
+    address = "module.cluster.google_hypercomputecluster_cluster.this"
+    found = levels(reviewed(plan_of(entry(address, "update", before, after))))
+    assert [change for change in found if "pool" in change[1]] == [("grow", "pool debug")]

@@ -13,6 +13,11 @@ class RemoteState(NamedTuple):
     prefix: str
 
     @property
+    def place(self) -> str:
+        """BUCKET/PREFIX without repeated slashes, so that two spellings compare equal."""
+        return "/".join(filter(None, f"{self.bucket}/{self.prefix}".split("/")))
+
+    @property
     def of_requests(self) -> "RemoteState":
         return RemoteState(self.bucket, f"{self.prefix}/{REQUESTS_FOLDER}")
 

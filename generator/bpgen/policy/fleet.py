@@ -55,12 +55,11 @@ def _state(members: Sequence[Member]) -> Clashes:
         deployment, state = member.deployment, member.deployment.terraform.state
         if not state:
             continue
-        for bucket, prefix in [state, state.of_requests] if deployment.requests else [state]:
-            place = "/".join(filter(None, f"{bucket}/{prefix}".split("/")))
-            owner = owners.setdefault(place, member)
+        for root in [state, state.of_requests] if deployment.requests else [state]:
+            owner = owners.setdefault(root.place, member)
             if owner.deployment.name != deployment.name:
                 message = (
-                    f"{member.path} and {owner.path} both keep state in gs://{place}, "
+                    f"{member.path} and {owner.path} both keep state in gs://{root.place}, "
                     "so applying one would destroy the other"
                 )
                 fix = "give the newer one its own `terraform.state.prefix`"

@@ -84,6 +84,14 @@ class InvalidOldVersion:
         return f"its old version is not valid ({self.code})"
 
 
-Cause = SimpleCause | SettingsChanged | PartsChanged | Deposed | InvalidOldVersion
+@dataclass(frozen=True)
+class StateTakenOver:
+    by: str  # a deployment's name
+
+    def __str__(self) -> str:
+        return f"{self.by} takes over its state"
+
+
+Cause = SimpleCause | SettingsChanged | PartsChanged | Deposed | InvalidOldVersion | StateTakenOver
 
 RESIZED = SettingsChanged((Setting("size"),))

@@ -29,6 +29,7 @@ class SettingChange(NamedTuple):
     values: Values | None = None  # None unless the table allows showing them
     forces_replacement: bool = False
     is_listed: bool = True  # false if the table lacks the setting, so that `impact` is a guess
+    advice: Sequence[str] = ()  # on these very values, in place of the topic's own
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def differences(table: ImpactTable, versions: Versions) -> Iterator[tuple[str, S
         if effect == QUIET:
             continue
         is_unknown = versions.is_unknown(path)
-        if not (is_unknown or versions.exact) and _without_empty(old) == _without_empty(new):
+        if not (is_unknown or versions.exact) and without_empty(old) == without_empty(new):
             continue
         values = None
         if path in table.shown and not versions.is_sensitive(path):
@@ -55,12 +55,12 @@ def _walk(blocks: frozenset[str], path: str, old: Any, new: Any) -> Iterator[tup
         yield path, old, new
 
 
-def _without_empty(value: Any) -> Any:
+def without_empty(value: Any) -> Any:
     """Providers write an unset value inconsistently, as null, false, zero or empty. Drop all."""
     if isinstance(value, dict):
-        value = {key: kept for key, entry in value.items() if (kept := _without_empty(entry))}
+        value = {key: kept for key, entry in value.items() if (kept := without_empty(entry))}
     elif isinstance(value, list):
-        value = [kept for entry in value if (kept := _without_empty(entry))]
+        value = [kept for entry in value if (kept := without_empty(entry))]
     return value or None
 
 

@@ -10,11 +10,10 @@ from bpgen.diagnostics import BlueprintError
 from bpgen.pipeline import Checked, Options
 from bpgen.reviews.blueprints import pairing
 from bpgen.reviews.blueprints.blame import Blame
-from bpgen.reviews.blueprints.from_blueprints import build_change_set
+from bpgen.reviews.blueprints.from_blueprints import predict
 from bpgen.reviews.blueprints.pairing import Pair
 from bpgen.reviews.causes import InvalidOldVersion
 from bpgen.reviews.model import Change, Impact, Report, Source, Verb, worst_first
-from bpgen.reviews.summarize import summarize
 from bpgen.source.memory import InMemory
 
 # Prefixes of the errors that come from a policy or another blueprint, not the blueprint itself.
@@ -51,19 +50,21 @@ def _require_valid(results: Sequence[Checked | None]) -> None:
 
 
 def _predict(pairs: Sequence[Pair]) -> Report:
-    changes = (change for old, new in pairs for change in _changes(old, new))
+    existing = [deployment for old, _ in pairs if old and (deployment := _old_deployment(old))]
+    changes = (change for old, new in pairs for change in _changes(old, new, existing))
     return Report(worst_first(changes), is_prediction=True)
 
 
-def _changes(old: Checked | None, new: Checked | None) -> Iterator[Change]:
+def _changes(
+    old: Checked | None, new: Checked | None, existing: Sequence[Deployment]
+) -> Iterator[Change]:
     before = _old_deployment(old) if old else None
     after = new.deployment if new else None
     if old and not before:
         yield _invalid_old_version(old, new)
     elif before != after:
         blame = Blame(old.document if old else None, new.document if new else None)
-        for subject, change in summarize(build_change_set(before, after)).items():
-            yield replace(change, source=blame.source(subject, change.topics))
+        yield from predict(before, after, blame, existing)
 
 
 def _old_deployment(old: Checked) -> Deployment | None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from bpgen.reviews.model import Impact, Size, total
 from bpgen.reviews.sizes import sized
 from bpgen.reviews.subjects import Subject, pool_subject, subject_of
 from bpgen.reviews.tables import ImpactTable, module_tables, resource_tables
-from bpgen.terraform.root import Expr, Module
+from bpgen.terraform.root import Expr, Module, Root, file
 
 # The calls that are being replaced, each with the outputs that keep their values.
 Replaced = Mapping[str, Set[str]]
@@ -34,16 +34,15 @@ class Call(NamedTuple):
 
 
 class ModuleCalls:
-    def __init__(self, deployment: Deployment) -> None:
-        folder = terraform.compose_terraform(deployment)
-        self.name, self.root, self._files = deployment.name, folder.root, folder.files
+    """The calls of one folder, by name. `files` are those beside the root, by path."""
+
+    def __init__(self, root: Root, other_roots: Iterable[Root], files: Mapping[str, bytes]) -> None:
+        self.root, self._files = root, files
         self.calls = {
             module.name: self._call(module)
-            for root in (folder.root, *folder.other_roots.values())
-            for module in root.modules.values()
+            for each in (root, *other_roots)
+            for module in each.modules.values()
         }
-        for pool in deployment.pools:
-            self.calls.update(list(self._pool_calls(deployment, pool)))
 
     def inputs(self, name: str, replaced: Replaced) -> Any:
         """A call's inputs as plain data. An expression includes a hash of each file it reads."""
@@ -89,27 +88,6 @@ class ModuleCalls:
         inputs = {**module.inputs, "source": [module.source, module.version, self._hash(folder)]}
         return Call(Subject("", f"module.{module.name}"), table, inputs)
 
-    def _pool_calls(self, deployment: Deployment, pool: Pool) -> Iterator[tuple[str, Call]]:
-        """A pool's calls, by name, with their sizes added."""
-        subject, cluster = pool_subject(pool.name), self.calls.get("cluster")
-        sizes = {f"pool_{group.name}": _size(deployment, pool, group) for group in pool.groups}
-        name, size = f"pool_{pool.name}", total(sizes.values())
-        if sizes.keys() <= self.calls.keys():  # one call for each rack or slice
-            for group, group_size in sizes.items():
-                yield group, self.calls[group]._replace(subject=subject, size=group_size)
-        elif name in self.calls:  # one call for the whole pool
-            yield name, self.calls[name]._replace(subject=subject, size=size)
-        elif cluster and (key := cluster.table.pools):  # an entry in the cluster's inputs
-            table = module_tables()[f"{self.root.modules['cluster'].source}.{key}"]
-            yield name, Call(subject, table, cluster.inputs[key][pool.name], size, "cluster")
-        else:  # no resources: its nodes are created for each job
-            inputs = {
-                "machine": pool.machine.name,
-                "zone": pool.zone,
-                "capacity": asdict(pool.capacity),
-            }
-            yield name, Call(subject, module_tables()["on-request"], inputs, size)
-
 
 def _may_hold_data(files: Mapping[str, bytes]) -> bool:
     """False only if every resource of a module can be read, and none of them stores data."""
@@ -118,6 +96,47 @@ def _may_hold_data(files: Mapping[str, bytes]) -> bool:
         return True
     tables = resource_tables()
     return any(tables[name].deleted == Impact.DATA_LOSS for name in types & tables.keys())
+
+
+def calls_of(deployment: Deployment) -> ModuleCalls:
+    """Also has what only the plan knows: the pools' sizes, and pools with no call of their own."""
+    folder = terraform.compose_terraform(deployment)
+    found = ModuleCalls(folder.root, folder.other_roots.values(), folder.files)
+    for pool in deployment.pools:
+        found.calls.update(list(_pool_calls(found, deployment, pool)))
+    return found
+
+
+def _pool_calls(
+    found: ModuleCalls, deployment: Deployment, pool: Pool
+) -> Iterator[tuple[str, Call]]:
+    """A pool's calls, by name, with their sizes added."""
+    calls = found.calls
+    subject, cluster = pool_subject(pool.name), calls.get("cluster")
+    sizes = {f"pool_{group.name}": _size(deployment, pool, group) for group in pool.groups}
+    name, size = f"pool_{pool.name}", total(sizes.values())
+    if sizes.keys() <= calls.keys():  # one call for each rack or slice
+        for group, group_size in sizes.items():
+            yield group, calls[group]._replace(subject=subject, size=group_size)
+    elif name in calls:  # one call for the whole pool
+        yield name, calls[name]._replace(subject=subject, size=size)
+    elif cluster and (key := cluster.table.pools):  # an entry in the cluster's inputs
+        table = module_tables()[f"{found.root.modules['cluster'].source}.{key}"]
+        yield name, Call(subject, table, cluster.inputs[key][pool.name], size, "cluster")
+    else:  # no resources: its nodes are created for each job
+        yield name, Call(subject, module_tables()["on-request"], _node_settings(pool), size)
+
+
+def _node_settings(pool: Pool) -> dict[str, Any]:
+    return {
+        "machine": pool.machine.name,
+        "zone": pool.zone,
+        "capacity": asdict(pool.capacity),
+        "boot_disk_gb": pool.boot_disk_gb,
+        "boot_disk_type": pool.boot_disk_type,
+        "extra_nics": pool.spec.extra_nics,
+        "job": file(f"jobs/{pool.name}.yaml"),  # only a Vertex AI training pool has this file
+    }
 
 
 def _size(deployment: Deployment, pool: Pool, group: Group) -> Size:

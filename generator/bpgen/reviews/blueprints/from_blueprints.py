@@ -1,26 +1,53 @@
 """Compares the module calls of two deployments, to predict Terraform's plan as a change set."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 
 from bpgen.deployment import Deployment
 from bpgen.reviews.blockers import Protected
-from bpgen.reviews.blueprints.calls import Call, ModuleCalls, Replaced
+from bpgen.reviews.blueprints.blame import Blame
+from bpgen.reviews.blueprints.calls import Call, ModuleCalls, Replaced, calls_of
 from bpgen.reviews.causes import Action
 from bpgen.reviews.changeset import BeforeAfter, ChangeSet, Edit, SettingChange, Values
 from bpgen.reviews.compare import differences
-from bpgen.reviews.model import Impact
+from bpgen.reviews.model import Change, Impact
 from bpgen.reviews.subjects import Subject, pool_subject, subject_of
+from bpgen.reviews.summarize import summarize
 from bpgen.reviews.versions import Versions
 
 _ROOT_SETTINGS = Subject("", "Terraform settings")
 _PROTECTIONS = ("keep", "deletion_protection")
 
 
+def predict(
+    old: Deployment | None, new: Deployment | None, blame: Blame, existing: Sequence[Deployment]
+) -> Iterator[Change]:
+    """The changes to one deployment. `existing` are the old versions of all that are compared."""
+    if new and not (old and (old.name, old.terraform.state) == (new.name, new.terraform.state)):
+        from bpgen.reviews.blueprints import state  # few edits need it
+
+        yield from state.takeovers(new, existing, blame)
+        if old and state.is_left_behind(old, new):
+            yield state.left_running(old, new, blame)
+            old = None
+    for subject, change in summarize(build_change_set(old, new)).items():
+        yield replace(change, source=blame.source(subject, change.topics))
+
+
 def build_change_set(old: Deployment | None, new: Deployment | None) -> ChangeSet:
     """One side is None if the whole deployment is added or removed."""
-    change_set = ChangeSet(next(deployment.name for deployment in (new, old) if deployment))
-    before = ModuleCalls(old) if old else None
-    after = ModuleCalls(new) if new else None
+    name = next(deployment.name for deployment in (new, old) if deployment)
+    change_set = compare_calls(name, *(calls_of(side) if side else None for side in (old, new)))
+    if old:
+        _record_fabrics(change_set, old)
+    return change_set
+
+
+def compare_calls(
+    deployment: str, before: ModuleCalls | None, after: ModuleCalls | None
+) -> ChangeSet:
+    """Reads nothing but the calls, so it can compare Terraform that no blueprint describes."""
+    change_set = ChangeSet(deployment)
     old_calls, new_calls = before.calls if before else {}, after.calls if after else {}
     replaced: dict[str, Set[str]] = {}
 
@@ -43,8 +70,6 @@ def build_change_set(old: Deployment | None, new: Deployment | None) -> ChangeSe
             if new_call.size:
                 change_set.sizes[new_call.subject][name] = BeforeAfter(None, new_call.size)
 
-    if old:
-        _record_fabrics(change_set, old)
     if before and after:
         _record_root_settings(change_set, before, after)
     return change_set
@@ -56,7 +81,14 @@ def _changed_settings(
     if old.table.family != new.table.family:  # another module, so the inputs are not comparable
         topic = "type" if old.subject.kind == "storage" else "orchestrator"
         return [SettingChange(topic, max(old.table.deleted, Impact.SAFE), forces_replacement=True)]
-    settings = [setting for _, setting in differences(new.table, versions)]
+    settings = []
+    for path, setting in differences(new.table, versions):
+        if path == "authorized_networks":
+            from bpgen.reviews.blueprints import endpoint  # few edits need it
+
+            settings.append(endpoint.judge(setting, old.inputs.get(path), new.inputs.get(path)))
+        else:
+            settings.append(setting)
     if new.parent in replaced:
         settings.append(SettingChange("cluster", new.table.replaced, forces_replacement=True))
     return settings
@@ -107,11 +139,10 @@ def _record_fabrics(change_set: ChangeSet, deployment: Deployment) -> None:
 def _record_root_settings(change_set: ChangeSet, before: ModuleCalls, after: ModuleCalls) -> None:
     """Records the changes that are outside any module call."""
     settings = []
-    # A new folder or backend starts with an empty state, so Terraform would create everything.
-    if before.name != after.name:
-        settings.append(SettingChange("folder", Impact.GROW, Values(before.name, after.name)))
-    elif before.root.state != after.root.state:
-        settings.append(SettingChange("state", Impact.GROW))
+    # A new backend starts with an empty state, so Terraform would create everything.
+    if before.root.state != after.root.state:
+        places = (_place(side.root.state) for side in (before, after))
+        settings.append(SettingChange("state", Impact.GROW, Values(*places)))
     old, new = (side.root.providers["google"].version for side in (before, after))
     if old != new:
         settings.append(SettingChange("provider version", Impact.SAFE, Values(old, new)))
@@ -119,3 +150,7 @@ def _record_root_settings(change_set: ChangeSet, before: ModuleCalls, after: Mod
         change_set.surviving.add(_ROOT_SETTINGS)
         impact = max(setting.impact for setting in settings)
         change_set.edits[_ROOT_SETTINGS].append(Edit("update", impact, "root", settings))
+
+
+def _place(state: Mapping[str, str] | None) -> str:
+    return f"gs://{state['bucket']}/{state['prefix']}" if state else "a local file"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from bpgen.reviews.causes import Action
+from bpgen.reviews.compare import without_empty
 from bpgen.reviews.subjects import Subject, subject_of
 from bpgen.reviews.tables import ImpactTable, resource_tables
 from bpgen.reviews.versions import Versions, values_at
@@ -114,7 +115,7 @@ def _node_sets(cluster: Resource) -> Iterator[Resource]:
         action = cluster.action
         if action != "forget" and (key not in old or key not in new):
             action = "create" if key in new else "delete"
-        elif action == "update" and old[key] == new[key]:
+        elif action == "update" and without_empty(old[key]) == without_empty(new[key]):
             action = None
         versions = Versions(old.get(key), new.get(key), sensitive=(is_sensitive,))
         address = f"{cluster.address}/{index if is_sensitive else key}"

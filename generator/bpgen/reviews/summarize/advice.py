@@ -40,9 +40,8 @@ def _general_advice(change_set: ChangeSet, subject: Subject, change: Change) -> 
         yield from (edit.advice for edit in edits if edit.advice and edit.settings)
     for setting in (setting for edit in edits for setting in edit.settings):
         if setting.forces_replacement and _differs_only_in_api_prefix(setting):
-            yield f"It is the same {setting.topic}, spelt differently. Keep the old spelling."
-        if advice := topic(setting.topic).advice:
-            yield advice
+            yield f"Both values name the same {setting.topic}. Keep the old spelling."
+        yield from setting.advice or filter(None, [topic(setting.topic).advice])
     if losses and subject.kind == "storage":
         yield (
             "Safer: copy the data to a new volume first. To keep this one, "
@@ -51,13 +50,13 @@ def _general_advice(change_set: ChangeSet, subject: Subject, change: Change) -> 
     if losses and subject.kind == "guard" and (advice := topic("deletion protection").advice):
         yield advice
     if losses and subject.kind == "reservation":
-        yield "Capacity that is given back may not be there to take again."
+        yield "Once released, this capacity may not be available again."
     pools = change_set.pools_on_fabric.get(subject)
     if pools and change.impact >= Impact.DESTROY and change.affected.nodes:
         names = sorted(pool.name for pool in pools)
         if len(names) > _MAX_POOLS_LISTED:
             names[_MAX_POOLS_LISTED:] = [f"{len(names) - _MAX_POOLS_LISTED} more"]
-        yield f"It carries {join_and(names)}."
+        yield f"This cuts off the extra NICs of {join_and(names)}."
     if losses and subject.kind in ("cluster", "network") and change.impact >= Impact.DESTROY:
         yield "Safer: bring up a second deployment under a new name, and move the jobs to it."
 
@@ -81,10 +80,10 @@ def _pool_advice(
     if change.impact < Impact.SHRINK or not change.affected.nodes:
         return
     if change.impact == Impact.SHRINK or change.verb == Verb.EMPTY:
-        yield "Jobs on the nodes that go are killed. Let them finish or checkpoint first."
+        yield "Jobs on the removed nodes are killed. Let them finish or checkpoint first."
     elif change.before and not change.after:
         if successor := new_pools_by_machine.get(change.before.machine):
-            yield f"If {successor} is its new name: renaming a pool replaces it."
+            yield f"If {successor} is its new name, note that renaming a pool replaces it."
         yield "Safer: drain the pool, and remove it once its jobs have ended."
     # A second pool does not help if the whole cluster is replaced, or this pool is only tainted.
     elif "cluster" not in change.topics and not any(e.tainted for e in change_set.edits[pool]):
