@@ -31,6 +31,13 @@ def _fixed_date():
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache(tmp_path_factory):
+    """Every render leaves a note in the cache."""
+    with mock.patch.dict(os.environ, BPGEN_CACHE_DIR=str(tmp_path_factory.mktemp("cache"))):
+        yield
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     # A slow file shares its plans and servers between its tests, so one worker takes all of it.

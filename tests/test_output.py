@@ -88,7 +88,8 @@ def test_a_hand_edit_needs_force_and_is_kept(path, folder):
 
 def test_windows_line_ends_are_no_hand_edit(folder):
     (folder / "main.tf.json").write_bytes(b"old\r\n")
-    assert find_differences(OLD, folder) == []
+    assert write(OLD, folder) == [Difference("main.tf.json", "stale")]
+    assert holds(folder, OLD)
 
 
 @pytest.mark.parametrize("make", [Path.touch, lambda path: path.symlink_to("../../mine.tf")])

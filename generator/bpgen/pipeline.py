@@ -169,7 +169,7 @@ class _Checker:
 
         blueprint, module_findings = with_module_files(parsed.model, parsed.document, assembly)
         advice = advise(blueprint)
-        deployment = plan(advice.blueprint)
+        deployment = replace(plan(advice.blueprint), source=path.absolute())
         findings = [*module_findings, *advice.findings, *rules.check(deployment, now())]
         checked = Checked(path, (), parsed.document, advice, deployment).with_findings(
             [*parsed.findings, *(f for f in findings if not _is_consequence(f, parsed))]

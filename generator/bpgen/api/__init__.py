@@ -3,6 +3,7 @@
 Each imports the later stages only when called, so that checking a blueprint does not load them.
 """
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -75,13 +76,20 @@ def render(deployment: Deployment) -> dict[str, bytes]:
     return dict(terraform.render(as_deployment(deployment)).files)
 
 
-def write(deployment: Deployment, directory: StrPath, *, force: bool = False) -> Path:
-    """Renders into `directory`/NAME as `bpgen render` does, and returns that folder."""
+def write(
+    deployment: Deployment, directory: StrPath, *, force: bool = False, reuse_state: bool = False
+) -> Path:
+    """Renders into `directory`/NAME as `bpgen render -o` does, and returns that folder.
+
+    What the command says about state that must be moved is issued as a `UserWarning`.
+    """
     from bpgen import output, terraform
 
     name = as_deployment(deployment).name
     folder = as_path(directory, "directory") / name
-    output.write(terraform.render(deployment), folder, force=force)
+    rendered, checks = terraform.render(deployment), output.StateChecks(reuse_state=reuse_state)
+    for warning in output.update_folder(deployment, rendered, folder, checks, force).warnings:
+        warnings.warn(warning, stacklevel=2)
     return folder
 
 

@@ -1,7 +1,8 @@
 """The whole plan. Later stages read it, and decide nothing more."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from bpgen.blueprint import Blueprint
 from bpgen.blueprint.pools import MAX_NODES
@@ -41,6 +42,7 @@ class Deployment(CommonPlan):
     usage: Usage
     terraform: TerraformPlan
     warnings: tuple[Diagnostic, ...] = ()  # filled in by `bpgen.load`
+    source: Path | None = field(default=None, compare=False)  # only for finding earlier folders
 
     # For code that runs only under one control plane, such as its builder and its rules.
 

@@ -1,6 +1,7 @@
 """Compares a folder on disk with what a render would put there."""
 
 import stat
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -14,6 +15,7 @@ from bpgen.output.manifest import (
 )
 from bpgen.source.discovery import MANIFEST_FILE
 from bpgen.terraform import Rendered
+from bpgen.terraform.files import ATTRIBUTES_FILE
 
 Kind = Literal[
     "missing",  # not on disk
@@ -39,17 +41,30 @@ def manifest_of(rendered: Rendered) -> Manifest:
 
 def find_differences(rendered: Rendered, folder: Path) -> list[Difference]:
     """Empty when the folder is up to date. Writes nothing."""
-    wanted, current = manifest_of(rendered), current_manifest(folder)
-    written = [current, *map(read_manifest, unfinished_manifests(folder))]
-    disk = _Disk(folder)
+    rendered = without_users_attributes(rendered, folder)
+    wanted, written, disk = manifest_of(rendered), _manifests(folder), _Disk(folder)
     differences = []
     for path in sorted({*wanted.files, *(path for m in written for path in m.files)}):
-        recorded = {manifest.files[path] for manifest in written if path in manifest.files}
-        if kind := _kind(disk, path, wanted.files.get(path), recorded):
+        if kind := _kind(disk, path, rendered.files.get(path), written):
             differences.append(Difference(path, kind))
-    if wanted != current:
-        differences.append(Difference(MANIFEST_FILE, "stale" if current.files else "missing"))
+    manifest = folder / MANIFEST_FILE
+    if not manifest.is_file():
+        differences.append(Difference(MANIFEST_FILE, "missing"))
+    elif manifest.read_bytes() != wanted.encode():
+        differences.append(Difference(MANIFEST_FILE, "stale"))
     return differences
+
+
+def without_users_attributes(rendered: Rendered, folder: Path) -> Rendered:
+    """A .gitattributes of the user's own takes the place of bpgen's, which 0.1.0 did not write."""
+    files = dict(rendered.files)
+    wanted = files.pop(ATTRIBUTES_FILE, None)
+    kind = _kind(_Disk(folder), ATTRIBUTES_FILE, wanted, _manifests(folder))
+    return rendered._replace(files=files) if kind == "foreign" else rendered
+
+
+def _manifests(folder: Path) -> list[Manifest]:
+    return [current_manifest(folder), *map(read_manifest, unfinished_manifests(folder))]
 
 
 class _Disk:
@@ -75,17 +90,19 @@ class _Disk:
         return "folder" if stat.S_ISDIR(mode) else "file" if stat.S_ISREG(mode) else "other"
 
 
-def _kind(disk: _Disk, path: str, wanted: str | None, recorded: set[str]) -> Kind | None:
-    """`wanted` is the new file's fingerprint, and `recorded` those that manifests list for it."""
+def _kind(disk: _Disk, path: str, wanted: bytes | None, written: Sequence[Manifest]) -> Kind | None:
     entry = disk.entry(path)
     if entry == "nothing":
-        return "missing" if wanted else None
+        return None if wanted is None else "missing"
     if entry != "file":
-        return "foreign" if wanted else None
-    found = fingerprint((disk.folder / path).read_bytes())
-    if found == wanted:
+        return None if wanted is None else "foreign"
+    data = (disk.folder / path).read_bytes()
+    if data == wanted:
         return None
+    found, recorded = fingerprint(data), {m.files[path] for m in written if path in m.files}
+    if wanted is not None and found == fingerprint(wanted):
+        return "stale"  # only its line endings differ
     # A power cut can leave a file empty, because the writer does not call fsync.
-    if found in recorded or (recorded and found == fingerprint(b"")):
-        return "stale" if wanted else "orphaned"
+    if found in recorded or (recorded and not data):
+        return "orphaned" if wanted is None else "stale"
     return "edited" if recorded else "foreign"

@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from bpgen.deployment.terraform import REQUESTS_FOLDER
 from bpgen.diagnostics import BpgenError
-from bpgen.output.compare import Difference, find_differences, manifest_of
+from bpgen.output.compare import Difference, find_differences, manifest_of, without_users_attributes
 from bpgen.output.manifest import WORK_FOLDER, current_manifest, fingerprint, unfinished_manifests
 from bpgen.source.discovery import MANIFEST_FILE
 from bpgen.terraform import Rendered
@@ -26,6 +26,7 @@ def write(rendered: Rendered, folder: Path, *, force: bool = False) -> list[Diff
     try:
         work.mkdir(parents=True, exist_ok=True)
         with FileLock(work / "lock"):
+            rendered = without_users_attributes(rendered, folder)
             differences = find_differences(rendered, folder)
             _guard_purchases(rendered, folder)
             _guard_users_files(differences, folder, force)

@@ -14,6 +14,7 @@ from bpgen.source import Document
 from bpgen.source.libraries.library import MAX_BYTES, MAX_FILES, File, LibraryError, too_large
 
 _NEVER_COPIED = ("*.tfstate", "*.tfstate.*", "*.tfplan", "*.tfvars", "*.tfvars.json", "*.pyc")
+_BINARY = re.compile(rb"[\x00-\x07\x0e-\x19\x1c-\x1f]|\r(?!\n)")
 _LOCAL_PATH = re.compile(r"\.{0,2}/")
 _OUTSIDE_MODULE = re.compile(r"/|\.\.(/|$)")
 
@@ -46,7 +47,9 @@ def _read_module(origin: File, source: str, bytes_left: int) -> dict[str, bytes]
     files = {}
     for path in library.files(folder):
         if not any(fnmatch(path, pattern) for pattern in _NEVER_COPIED):
-            data = files[posixpath.relpath(path, folder)] = library.read(path, bytes_left)
+            data = library.read(path, bytes_left)
+            # A pinned library is never checked out, so git cannot have converted it.
+            files[posixpath.relpath(path, folder)] = data if library.commit else _with_lf(data)
             if (bytes_left := bytes_left - len(data)) < 0 or len(files) > MAX_FILES:
                 raise too_large(library.label(folder))
     if not any("/" not in path and path.endswith((".tf", ".tf.json")) for path in files):
@@ -56,6 +59,11 @@ def _read_module(origin: File, source: str, bytes_left: int) -> dict[str, bytes]
     for path, data in files.items():
         _check_sources(path, data)
     return files
+
+
+def _with_lf(data: bytes) -> bytes:
+    """Undoes the conversion of a Windows checkout, which leaves binary files alone."""
+    return data if _BINARY.search(data) else data.replace(b"\r\n", b"\n")
 
 
 def _check_sources(path: str, data: bytes) -> None:

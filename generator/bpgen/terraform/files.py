@@ -14,6 +14,7 @@ from bpgen.terraform.readme import readme
 from bpgen.terraform.root import Root
 
 ROOT_FILE = "main.tf.json"
+ATTRIBUTES_FILE = ".gitattributes"
 _RENDER_AHEAD = 8  # folders held in memory while CDKTF catches up
 
 _GITIGNORE = b"""\
@@ -25,6 +26,10 @@ _GITIGNORE = b"""\
 plan.json
 crash*.log
 .bpgen-work/
+"""
+_GITATTRIBUTES = b"""\
+# Written by bpgen. Git must not convert line endings: scripts with CRLF do not run.
+* -text
 """
 
 
@@ -66,6 +71,7 @@ def _draft(deployment: Deployment) -> _Draft:
         **supporting_files(folder),
         "README.md": readme(deployment, folder).encode(),
         ".gitignore": _GITIGNORE,
+        ATTRIBUTES_FILE: _GITATTRIBUTES,
     }
     for subfolder, root in folder.other_roots.items():
         roots[f"{subfolder}/{ROOT_FILE}"] = root

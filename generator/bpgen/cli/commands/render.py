@@ -20,21 +20,22 @@ from bpgen.source.discovery import default_output
 from bpgen.wording import count
 
 Target = tuple[Deployment, Path]
-Update = Callable[[terraform.Rendered, Path], Sequence[output.Difference]]
+Update = Callable[[Deployment, terraform.Rendered, Path], output.FolderStatus]
 
 
 class FolderResult(NamedTuple):
     deployment: Deployment
     folder: Path
-    differences: Sequence[output.Difference] = ()
+    status: output.FolderStatus = output.FolderStatus()
     error: str | None = None  # why the folder was not updated
 
     def to_json(self) -> dict[str, object]:
         return {
             "name": self.deployment.name,
             "folder": str(self.folder),
-            "differences": [{"path": d.path, "kind": d.kind} for d in self.differences],
+            "differences": [{"path": d.path, "kind": d.kind} for d in self.status.differences],
             "error": self.error,
+            **({"warnings": self.status.warnings} if self.status.warnings else {}),
         }
 
 
@@ -55,6 +56,11 @@ class FolderResult(NamedTuple):
 @click.option(
     "--force", is_flag=True, help="Overwrite hand edits to generated files, keeping a copy."
 )
+@click.option(
+    "--reuse-state",
+    is_flag=True,
+    help="Render over local state of another deployment, which the next apply then replaces.",
+)
 @blueprint_options
 @format_option()
 def command(
@@ -62,6 +68,7 @@ def command(
     directory: Path | None,
     check: bool,
     force: bool,
+    reuse_state: bool,
     options: pipeline.Options,
     output_format: str,
 ) -> None:
@@ -76,8 +83,9 @@ def command(
         for c in blueprints
         if c.deployment and is_valid
     ]
-    update = output.find_differences if check else partial(output.write, force=force)
-    results = list(_update_folders(targets, update))
+    checks = output.StateChecks(is_default_output=directory is None, reuse_state=reuse_state)
+    update = partial(output.check_folder) if check else partial(output.update_folder, force=force)
+    results = list(_update_folders(targets, partial(update, checks=checks)))
     unowned = []
     if check and is_valid:
         folders_by_file = {c.path: to for c, (_, to) in zip(blueprints, targets, strict=True)}
@@ -94,7 +102,7 @@ def command(
         click.echo(f"Nothing was rendered: {tally(diagnostics)}.", err=True)
     if not is_valid or any(result.error for result in results):
         raise click.exceptions.Exit(FAILURE)
-    if unowned or (check and any(result.differences for result in results)):
+    if unowned or (check and not all(result.status.is_current for result in results)):
         raise click.exceptions.Exit(GATE_TRIPPED)
 
 
@@ -103,7 +111,7 @@ def _update_folders(targets: Sequence[Target], update: Update) -> Iterator[Folde
     renders = terraform.render_all(deployment for deployment, _ in targets)
     for (deployment, folder), rendered in zip(_with_progress(targets), renders, strict=True):
         try:
-            yield FolderResult(deployment, folder, update(rendered, folder))
+            yield FolderResult(deployment, folder, update(deployment, rendered, folder))
         except BpgenError as error:
             yield FolderResult(deployment, folder, error=str(error))
 
@@ -122,18 +130,24 @@ def _print(results: Sequence[FolderResult], check: bool) -> None:
             click.echo(f"Error: {result.error}", err=True)
         else:
             click.echo(_drift(result) if check else _summary(result))
-    if len(results) == 1 and not (check or results[0].error):
+        for warning in result.status.warnings:
+            click.echo(f"Warning: {warning}", err=True)
+    if len(results) == 1 and not (check or results[0].error or results[0].status.warnings):
         folder = shlex.quote(str(results[0].folder))
         click.echo(f"Next: cd {folder} && terraform init && terraform plan")
 
 
 def _drift(result: FolderResult) -> str:
-    lines = [f"  {difference.kind:<8} {difference.path}" for difference in result.differences]
-    return "\n".join([f"{result.folder} is {'out of date:' if lines else 'up to date.'}", *lines])
+    if result.status.is_current:
+        return f"{result.folder} is up to date."
+    lines = [f"  {each.kind:<8} {each.path}" for each in result.status.differences]
+    if result.status.is_refused:
+        lines.append("  `bpgen render` would stop, because of state")
+    return "\n".join([f"{result.folder} is out of date:", *lines])
 
 
 def _summary(result: FolderResult) -> str:
-    deployment, folder, differences, _ = result
+    deployment, folder, differences = result.deployment, result.folder, result.status.differences
     sizes = [count(deployment.nodes, "node")]
     for noun in ("GPU", "TPU chip"):
         total = sum(p.accelerators for p in deployment.pools if p.machine.accelerator_noun == noun)

@@ -42,8 +42,10 @@ def store(commit: str, folder: str, files: Mapping[str, bytes]) -> None:
             Path(scratch, entry.name).replace(entry)
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("BPGEN_CACHE_DIR") or platformdirs.user_cache_dir("bpgen"))
+
+
 def _entry(commit: str, folder: str) -> Path:
-    root = os.environ.get("BPGEN_CACHE_DIR") or platformdirs.user_cache_dir("bpgen")
-    return Path(
-        root, "libraries", f"{commit}-{hashlib.sha256(folder.encode()).hexdigest()[:8]}.zip"
-    )
+    digest = hashlib.sha256(folder.encode()).hexdigest()[:8]
+    return cache_folder() / "libraries" / f"{commit}-{digest}.zip"
