@@ -38,7 +38,14 @@ def add_custom_modules(folder: DeploymentFolder, deployment: Deployment) -> list
     for name, module in modules.items():
         if module.keep:
             folder.keep(folder.root.modules[_call_name(name)])
+    folder.defer(lambda: _support_opentofu(folder, modules))
     return [*resolver.findings, *_check_cycles(folder, modules)]
+
+
+def _support_opentofu(folder: DeploymentFolder, modules: Mapping[str, CustomModule]) -> None:
+    from bpgen.terraform.opentofu import add_overrides  # imported late: `diff` does not need it
+
+    add_overrides(folder, {f"{SUBFOLDER}/{name}": module for name, module in modules.items()})
 
 
 def _call_name(name: str) -> str:

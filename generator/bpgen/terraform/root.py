@@ -71,6 +71,11 @@ class Root:
         self.outputs[name] = (value, description)
 
 
+def provider_source(name: str) -> str:
+    """In full, so that Terraform and OpenTofu use the same builds and can share a state."""
+    return f"registry.terraform.io/hashicorp/{name}"
+
+
 def file(path: str) -> Expr:
     """The contents of a file that bpgen writes beside the root."""
     return Expr(f'file("${{path.module}}/{path}")')

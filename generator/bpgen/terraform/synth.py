@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from bpgen import cdk
-from bpgen.terraform.root import Module, Root, to_json
+from bpgen.terraform.root import Module, Root, provider_source, to_json
 
 TERRAFORM_VERSION = ">= 1.11"
 _HEADER = "Written by bpgen. Change the blueprint, or add your own .tf files beside this one."
@@ -31,7 +31,7 @@ def describe(root: Root) -> dict[str, Any]:
 def _overrides(root: Root) -> dict[str, Any]:
     """The other blocks, as raw JSON. CDKTF's provider bindings take tens of seconds to load."""
     required = {
-        name: {"source": f"registry.terraform.io/hashicorp/{name}", "version": provider.version}
+        name: {"source": provider_source(name), "version": provider.version}
         for name, provider in root.providers.items()
     }
     outputs = {
