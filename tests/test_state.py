@@ -233,6 +233,14 @@ def test_a_changed_backend_says_what_to_migrate(before, after, words):
     assert render(path, *after).stderr == ""
 
 
+def test_a_prefix_that_a_neighbouring_folder_uses_warns():
+    render(write_blueprint(".", VMS), *SHARED, REQUEST)
+    other = write_blueprint(".", f"name: other\n{VMS}", "other.yaml")
+    for prefix, root in [("ml/.", FOLDER), ("ml/reservations", FOLDER / "reservations")]:
+        assert f"as {root} did" in render(other, BUCKET, f"terraform.state.prefix={prefix}").stderr
+    assert "replaces" not in render(other, BUCKET, "terraform.state.prefix=ml/other").stderr
+
+
 def test_a_cache_that_cannot_be_written_stops_nothing(monkeypatch):
     monkeypatch.setenv("BPGEN_CACHE_DIR", os.devnull)
     assert render(applied()).exit_code == 0

@@ -17,7 +17,15 @@ def test_names_clash(files):
 
 @pytest.mark.parametrize(
     ("prefix", "codes"),
-    [("bpgen/acme-ml/a/", ["duplicate-state"]), ("bpgen/acme-ml/a/b", []), ("null", [])],
+    [
+        ("bpgen/acme-ml/a/", ["duplicate-state"]),
+        # The backend joins the prefix and the file's name with Go's path.Join, which cleans these.
+        ("bpgen//acme-ml/./a/.", ["duplicate-state"]),
+        ("bpgen/acme-ml/b/../a", ["duplicate-state"]),
+        ("bpgen/acme-ml/A", []),
+        ("bpgen/acme-ml/a/b", []),
+        ("null", []),
+    ],
 )
 def test_state_clashes(files, prefix, codes):
     files.team("terraform: {state: {bucket: tfstate}}", name="a")
@@ -43,6 +51,15 @@ def test_a_reservation_is_shared(files, other, codes):
     files.team(f"pools: {{train: {other}}}", name="b")
     assert files.errors("b.yaml") == []
     assert [error.code for error in files.errors(".")] == codes
+
+
+@pytest.mark.parametrize(("buyer", "other"), ["ab", "ba"])
+def test_a_prefix_clashes_with_the_state_of_anothers_requests(files, buyer, other):
+    pool = "{machine: g2-standard-8, capacity: {name: own, request: true, total: 8}}"
+    state = "terraform: {state: {bucket: tfstate, prefix: %s}}\n"
+    files.team(state % "ml" + f"pools: {{train: {pool}}}", name=buyer)
+    files.team(state % "ml/reservations/", name=other)
+    assert "gs://tfstate/ml/reservations," in files.error(".").message
 
 
 def test_only_one_blueprint_buys_a_reservation(files):

@@ -1,5 +1,6 @@
 """Where state is kept, the provider's version, and the user's own modules."""
 
+import posixpath
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -14,8 +15,8 @@ class RemoteState(NamedTuple):
 
     @property
     def place(self) -> str:
-        """BUCKET/PREFIX without repeated slashes, so that two spellings compare equal."""
-        return "/".join(filter(None, f"{self.bucket}/{self.prefix}".split("/")))
+        """BUCKET/PREFIX as Terraform cleans it, so that two spellings compare equal."""
+        return posixpath.normpath(f"{self.bucket}/{self.prefix}")
 
     @property
     def of_requests(self) -> "RemoteState":

@@ -37,7 +37,7 @@ class StateChecks:
         clash = _clash(deployment, folder)
         if clash and not self.reuse_state:
             return [StateProblem(_refusal(clash, folder), stops=True)]
-        found = [*self._left_behind(deployment, folder), *_migrations(deployment, folder)]
+        found = [*self._left_behind(deployment, folder), *self._moved_backends(deployment, folder)]
         if clash:
             found.append(StateProblem(f"{clash}. The next apply replaces what that state holds."))
         elif (other := _other_blueprint(deployment, folder)) and local_states(folder):
@@ -51,6 +51,23 @@ class StateChecks:
         if reasons := [problem.message for problem in problems if problem.stops]:
             raise BpgenError("\n".join(reasons))
         return [problem.message for problem in problems]
+
+    def _moved_backends(self, deployment: Deployment, folder: Path) -> Iterator[StateProblem]:
+        for subfolder, backend in _backends(deployment).items():
+            root = folder / subfolder
+            old = rendered_destination(root)
+            other = None
+            if backend and not (old and old.backend == backend):
+                users = self.search.roots_with_state(backend, folder.parent)
+                other = next((user for user in users if user != root), None)
+            if backend and other:
+                yield StateProblem(
+                    f"{root} now keeps state in {_url(backend)}, as {other} did. An apply here "
+                    "replaces that deployment. Unless this is a rename, set another "
+                    "`terraform.state.prefix`."
+                )
+            elif message := _migration(root, old, _destination(deployment, backend)):
+                yield StateProblem(message)
 
     def _left_behind(self, deployment: Deployment, folder: Path) -> Iterator[StateProblem]:
         bare = [root for root in _backends(deployment) if not local_states(folder / root)]
@@ -79,6 +96,10 @@ def _backends(deployment: Deployment) -> dict[str, RemoteState | None]:
     return {".": state, REQUESTS_FOLDER: state and state.of_requests}
 
 
+def _destination(deployment: Deployment, backend: RemoteState | None) -> Destination:
+    return Destination(deployment.project, deployment.region, backend)
+
+
 def _projects(states: Sequence[LocalState], folder: Path) -> set[str]:
     """Trusts the state over the root beside it, which an earlier render may have replaced."""
     if stated := {state.project for state in states if state.project}:
@@ -99,7 +120,7 @@ def _clash(deployment: Deployment, folder: Path) -> str | None:
             )
     # In one file, a new region or backend is an edit. In a second file, it is a second deployment.
     other, rendered = _other_blueprint(deployment, folder), rendered_destination(folder)
-    wanted = Destination(deployment.project, deployment.region, deployment.terraform.state)
+    wanted = _destination(deployment, deployment.terraform.state)
     if other and rendered and rendered != wanted:
         differs = "region" if rendered.region != wanted.region else "`terraform.state`"
         return (
@@ -137,14 +158,7 @@ def _how_to_move(states: Sequence[LocalState], earlier: Path, folder: Path, whol
     return "\n".join(lines)
 
 
-def _migrations(deployment: Deployment, folder: Path) -> Iterator[StateProblem]:
-    for root, backend in _backends(deployment).items():
-        new = Destination(deployment.project, deployment.region, backend)
-        if message := _migration(folder / root, new):
-            yield StateProblem(message)
-
-
-def _migration(root: Path, new: Destination) -> str | None:
+def _migration(root: Path, old: Destination | None, new: Destination) -> str | None:
     init = _command("terraform", f"-chdir={root}", "init")
     if new.backend and (states := local_states(root)):
         files = ", ".join(str(state.file) for state in states)
@@ -152,13 +166,13 @@ def _migration(root: Path, new: Destination) -> str | None:
             f"State now goes to {_url(new.backend)}, but is still in {files}. Move it, with every "
             f"workspace, before the next plan:\n  {init} -migrate-state"
         )
-    old = rendered_destination(root)
     if old is None or old.backend is None:
         return None
     was = _url(old.backend)
+    is_same_place = new.backend is not None and _url(new.backend) == was
     if old.project != new.project:
         change = f"{root} was for project `{old.project}`, and is now for `{new.project}`"
-        if old.backend == new.backend:
+        if is_same_place:
             return (
                 f"{change}. Both keep state in {was}, so the next apply replaces whatever runs in "
                 f"`{old.project}`. To run both, set another `terraform.state.prefix`."
@@ -167,7 +181,7 @@ def _migration(root: Path, new: Destination) -> str | None:
             f"{change}. Whatever runs in `{old.project}` stays, with its state in {was}. "
             f"Do not migrate that state:\n  {init} -reconfigure"
         )
-    if old.backend == new.backend:
+    if is_same_place:
         return None
     # With no .terraform folder, `init` does not know the old backend, and migrates nothing.
     if new.backend:
@@ -183,7 +197,7 @@ def _migration(root: Path, new: Destination) -> str | None:
 
 
 def _url(backend: RemoteState) -> str:
-    return f"gs://{backend.bucket}/{backend.prefix}"
+    return f"gs://{backend.place}"
 
 
 def _command(*words: object) -> str:
