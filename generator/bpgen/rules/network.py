@@ -1,19 +1,15 @@
 """Address space, and networks that already exist."""
 
-from ipaddress import IPv4Network
+from ipaddress import IPv4Network, collapse_addresses
 
 from bpgen.catalog.orchestrators import KUBERNETES, WITH_NETWORK
 from bpgen.deployment import Deployment
-from bpgen.deployment.addresses import DEFAULT_CIDR, try_plan
+from bpgen.deployment.addresses import DEFAULT_CIDR, DEFAULT_MAX_NODES, try_plan
 from bpgen.rules.registry import Problem, Problems, rule
 from bpgen.wording import count, join_or
 
-_PRIVATE = tuple(
-    map(
-        IPv4Network,
-        ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "240.0.0.0/4"),
-    )
-)
+_USUAL = tuple(map(IPv4Network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10")))
+_PRIVATE = (*_USUAL, IPv4Network("240.0.0.0/4"))
 
 
 @rule("network-too-small", only=WITH_NETWORK)
@@ -31,19 +27,27 @@ def network_too_small(deployment: Deployment) -> Problems:
         yield Problem(("network", "max_nodes"), message, fix)
         return
     wider = (cidr.supernet(new_prefix=prefix) for prefix in range(cidr.prefixlen, 7, -1))
-    enough = next((c for c in wider if _is_private(c) and try_plan(blueprint, c, wanted)), None)
-    if not enough and try_plan(blueprint, DEFAULT_CIDR, wanted):
-        enough = DEFAULT_CIDR
-    fixes = [f"use a /{enough.prefixlen} ({enough})" if enough else "ask for fewer nodes"]
-    if spec.avoid:
-        fixes.insert(0, "set `network.cidr` to a range outside `network.avoid`")
+    candidates = (*filter(is_private, wider), *_USUAL)
+    enough = next((c for c in candidates if try_plan(blueprint, c, wanted)), None)
+    fixes = [f"set `network.cidr` to {enough}"] if enough else []
+    if enough and wanted > (spec.max_nodes or DEFAULT_MAX_NODES):
+        fixes[0] += f" and `network.max_nodes` to {wanted}"
+    if spec.avoid and not enough:
+        fixes.append("leave a private range out of `network.avoid`")
+    if any(cidr.subnet_of(avoided) for avoided in collapse_addresses(spec.avoid)):
+        message = f"`network.avoid` covers all of {cidr}, where bpgen takes its ranges from"
+        yield Problem(("network",), message, fixes[0])
+        return
+    if not enough:
+        fixes.append("ask for fewer nodes")
     if deployment.traits.nodes == "node-pools":
         fixes.append("lower `gke.max_pods_per_node`")
-    message = f"{cidr} has no room for {count(wanted, 'node')}, once reserved ranges are left out"
+    left_out = "`network.avoid` and reserved ranges" if spec.avoid else "reserved ranges"
+    message = f"{cidr} has no room for {count(wanted, 'node')}, once {left_out} are left out"
     yield Problem(("network",), message, join_or(fixes))
 
 
-def _is_private(cidr: IPv4Network) -> bool:
+def is_private(cidr: IPv4Network) -> bool:
     return any(cidr.subnet_of(private) for private in _PRIVATE)
 
 
@@ -51,7 +55,7 @@ def _is_private(cidr: IPv4Network) -> bool:
 def network_not_private(deployment: Deployment) -> Problems:
     """If a VPC uses public addresses, its nodes cannot reach the real hosts at those addresses."""
     cidr = deployment.blueprint.network.cidr
-    if cidr and not _is_private(cidr):
+    if cidr and not is_private(cidr):
         yield Problem(
             ("network", "cidr"), f"{cidr} is not private", f"use part of {join_or(_PRIVATE)}"
         )

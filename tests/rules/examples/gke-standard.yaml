@@ -38,6 +38,22 @@
   at: gke.authorized_networks[0]
   says: ["DNS endpoint"]
   fix: ["gke.authorized_networks=[203.0.113.0/24]"]
+- rule: gke-private-authorized-network
+  fails: |
+    gke: {authorized_networks: [10.20.0.0/16]}
+    pools:
+      p: {machine: a4-highgpu-8g, nodes: 2, capacity: spot}
+  at: gke.authorized_networks[0]
+  says: ["internal endpoint", "cannot reach the cluster"]
+  fix: ["gke.authorized_networks=[203.0.113.0/24]"]
+- rule: gke-private-authorized-network
+  fails: |
+    gke: {authorized_networks: [203.0.113.7/32, 192.168.4.0/24]}
+    pools:
+      p: {machine: a4-highgpu-8g, nodes: 2, capacity: spot}
+  at: gke.authorized_networks[1]
+  says: ["only the internal endpoint"]
+  fix: ["gke.authorized_networks=null"]
 - rule: gke-node-image
   fails: |
     pools:
