@@ -123,10 +123,14 @@ def test_every_saved_form_reads_alike():
     }
     node = {"kind": "Node", "metadata": {"name": "n0", "labels": labels}}
     (instance,) = pool_of("a/1")
+    how_to_spelling = {"block": "a", "subBlock": "1", "host": "h-n0"}
     forms = [
         {"kind": "List", "items": [node]},
         node,
+        {"kind": "NodeList", "items": [{"metadata": node["metadata"]}]},
+        [{"metadata": node["metadata"]}],
         instance,
+        [instance | {"resourceStatus": {"physicalHostTopology": how_to_spelling}}],
         {"items": {"zones/us-central1-b": {"instances": [instance]}, "zones/other": {}}},
         [instance | {"resourceStatus": {"physicalHost": "/a/1/h-n0"}}],
     ]
@@ -135,7 +139,10 @@ def test_every_saved_form_reads_alike():
 
 @pytest.mark.parametrize(
     "text",
-    ["", "[]", "NAME STATUS", "[1]", '{"items": 3}', '[{"kind": "Pod"}]', '[{"labels": 1}]'],
+    [
+        *["", "[]", "NAME STATUS", "[1]", '{"items": 3}', '[{"kind": "Pod"}]', '[{"labels": 1}]'],
+        '{"kind": "PodList", "items": [{"metadata": {"name": "p"}}]}',
+    ],
 )
 def test_other_input_gets_a_hint(text):
     result = cli("topology", "-", stdin=text)

@@ -48,7 +48,9 @@ def saved_nodes(data: bytes) -> list[LiveNode] | None:
         content = json.loads(data)
     except (ValueError, RecursionError):
         return None
+    list_kind = None
     if isinstance(content, dict):
+        list_kind = content.get("kind")
         content = (
             [content] if "kind" in content and "items" not in content else content.get("items")
         )
@@ -57,16 +59,19 @@ def saved_nodes(data: bytes) -> list[LiveNode] | None:
     try:
         if isinstance(content, dict):  # the API's own list, by zone
             content = [vm for scope in content.values() for vm in scope.get("instances", ())]
-        return [_from_saved(item) for item in content]
+        return [_from_saved(item, list_kind) for item in content]
     except (AttributeError, LookupError, TypeError, ValueError):
         raise BpgenError(f"this JSON lists no VMs or nodes; save {SAVE_HINT}") from None
 
 
-def _from_saved(item: Json) -> LiveNode:
-    if item.get("kind") == "Node":
+def _from_saved(item: Json, list_kind: str | None) -> LiveNode:
+    # Kubernetes' own API gives the kind only on the list, and a filter such as jq can drop both.
+    implied = "compute#instance" if "name" in item else (list_kind or "").removesuffix("List")
+    kind = item.get("kind") or implied or "Node"
+    if kind == "Node":
         return _from_kubernetes(item["metadata"])
-    if item.get("kind", "compute#instance") != "compute#instance":
-        raise ValueError(item["kind"])
+    if kind != "compute#instance":
+        raise ValueError(kind)
     return _from_instance(item)
 
 
@@ -74,7 +79,8 @@ def _from_instance(vm: Json) -> LiveNode:
     labels, status = vm.get("labels", {}), vm.get("resourceStatus", {})
     metadata = {each["key"]: each.get("value") for each in vm.get("metadata", {}).get("items", ())}
     group = labels.get("goog-k8s-node-pool-name") or _last(metadata.get("created-by"))
-    known = status.get("physicalHostTopology", {})
+    # The API writes `subblock`, and Google's how-to pages `subBlock`.
+    known = {key.lower(): value for key, value in status.get("physicalHostTopology", {}).items()}
     place = [known.get(key) for key in ("block", "subblock", "host")]
     if not any(place) and status.get("physicalHost", "").count("/") == 3:
         place = status["physicalHost"].split("/")[1:]  # the older form, /BLOCK/SUB-BLOCK/HOST
