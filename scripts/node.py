@@ -2,23 +2,14 @@
 
 import asyncio
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
-from bpgen.cdk import OLDEST_NODE, find_node
+from bpgen.cdk import OLDEST_NODE, find_node, is_new_enough
 
 PACKAGE = "nodejs=22"
 CONSTRAINTS = Path(__file__).parents[1] / "constraints.txt"
-
-
-def is_new_enough(node: str | None) -> bool:
-    if not node:
-        return False
-    printed = subprocess.run([node, "--version"], capture_output=True, text=True).stdout
-    version = re.match(r"v(\d+)", printed)
-    return version is not None and int(version[1]) >= OLDEST_NODE
 
 
 async def _fetch(prefix: Path) -> None:

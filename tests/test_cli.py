@@ -245,6 +245,54 @@ def test_a_node_that_does_not_work_is_an_ordinary_error(tmp_path):
     assert "Node.js 20" in result.stderr
 
 
+def in_a_process(*arguments, first="", **environment):
+    """Runs the Python statements `first`, and then the command."""
+    program = f"{first}\nfrom bpgen.__main__ import run\nrun()"
+    environment |= {"PYTHONPATH": str(REPOSITORY / "generator")}
+    command = [sys.executable, "-c", program, *arguments]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+
+def test_a_missing_temporary_folder_does_not_stop_a_render(tmp_path):
+    result = in_a_process("render", write_blueprint(tmp_path, SPOT), TMPDIR=str(tmp_path / "none"))
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("files", [7, 12])
+def test_a_low_limit_is_not_blamed_on_the_version_of_node(files, tmp_path):
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_NOFILE, ({files}, {files}))"
+    result = in_a_process("render", write_blueprint(tmp_path, SPOT), first=limit)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert ("ulimit" in result.stderr, "Node.js" in result.stderr) == (True, False)
+
+
+@pytest.mark.parametrize("module", ["click", "bpgen.pipeline"])
+def test_ctrl_c_during_an_import_prints_no_traceback(module):
+    interrupt = (
+        "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"sys.addaudithook(lambda event, args: event == 'import' and args[0] == {module!r}"
+        " and signal.raise_signal(signal.SIGINT))"
+    )
+    result = in_a_process("validate", "any.yaml", first=interrupt)
+    assert (result.returncode, result.stderr) == (1, "\nAborted!\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("encryption: {kms_key: k}", "the keys here are "),
+        ("encryption: cmek", "the keys here are "),
+        ("descripton: {a: b}", "did you mean `description`?"),
+        ("escription: 5", "did you mean `description`?"),
+        ("netwrk: {max_nodes: '100'}", "did you mean `network`?"),
+        ("deletion_protecton: 'no'", "did you mean `deletion_protection`?"),
+    ],
+)
+def test_an_unknown_key_is_one_error(text, fix, tmp_path):
+    (found,) = bpgen.validate(write_blueprint(tmp_path, f"{text}\n{SPOT}"))
+    assert (found.code, found.fix[: len(fix)]) == ("unknown-key", fix)
+
+
 def test_an_unknown_orchestrator_is_not_judged_as_the_default(tmp_path):
     pool = "{machine: n2-standard-8, nodes: 1, image: rocky-9, startup_script: date}"
     found = bpgen.validate(write_blueprint(tmp_path, f"orchestrator: pbs\npools: {{p: {pool}}}"))

@@ -4,8 +4,7 @@ import sysconfig
 
 import pytest
 
-from bpgen.cdk import find_node
-from scripts.node import is_new_enough
+from bpgen.cdk import find_node, is_new_enough
 
 
 def node_in(folder, version):

@@ -29,6 +29,16 @@ def closest(word: str, candidates: Iterable[str], cutoff: float = 0.7) -> str | 
     return matches[0] if matches else None
 
 
+def closest_key(word: str, candidates: Iterable[str]) -> str | None:
+    """Like `closest`, but not for another word with the same ending: encryption, description."""
+    word, meant = word[:100].lower(), closest(word, candidates)
+    if meant is None or meant[:1] == word[:1]:
+        return meant
+    blocks = difflib.SequenceMatcher(None, meant, word).get_matching_blocks()
+    unmatched = len(word) + len(meant) - 2 * sum(block.size for block in blocks)
+    return meant if unmatched <= 4 or meant in word else None
+
+
 def quoted(value: object, limit: int = 60) -> str:
     """A user's value in backticks, shortened and on one line."""
     text = str(value).lower() if isinstance(value, bool) else " ".join(str(value).split())
@@ -40,3 +50,7 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else " " for c in text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))

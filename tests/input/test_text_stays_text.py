@@ -1,6 +1,8 @@
 """Arbitrary text comes out of each language unchanged and unevaluated."""
 
+import json
 import random
+import re
 import subprocess
 
 import pytest
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from bpgen.terraform.jinja import environment, markdown
-from bpgen.terraform.root import Provider, Root, file
+from bpgen.terraform.root import Provider, Root, file, to_json
 from bpgen.terraform.synth import synthesize
 from bpgen.terraform.yaml import to_yaml
 from tests.rig.terraform import Terraform
@@ -66,6 +68,31 @@ def test_terraform(program, tmp_path):
     outputs = Terraform(tmp_path, program).init().plan().json["planned_values"]["outputs"]
 
     assert outputs["value"]["value"] == {**given_value, "file": "".join(texts)}
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("%{if true}", '${"%"}{if true}'),
+        ("a${var.x}", 'a${"$"}{var.x}'),
+        ("%%{ $%{", '${"%%"}{ ${"$%"}{'),
+        ("100% {x} $1", "100% {x} $1"),
+    ],
+)
+def test_terraform_gets_no_directive_in_a_key_or_a_value(text, written):
+    root = Root()
+    root.add("echo", "./echo", value={text: [text]})
+    assert json.loads(synthesize(root))["module"]["echo"]["value"] == {written: [written]}
+
+
+@given(TEXT)
+def test_terraform_templates_hold_only_quoted_literals(text):
+    """In HCL, a template treats only `${` and `%{` specially, and escapes them by doubling."""
+    parts = re.split(r'\$\{"([$%T]+)"\}', to_json(text))
+    assert "".join(parts) == text
+    for literal in parts[:-1:2]:
+        assert not literal.endswith("$")
+    assert not any(re.search(r"[$%]\{", literal) for literal in parts[::2])
 
 
 def test_shell():

@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 
 from bpgen.diagnostics import Diagnostic, Location
+from bpgen.wording import printable
 
 
 def message_of(diagnostic: Diagnostic) -> str:
-    return f"{diagnostic.message}\nFix: {diagnostic.fix}"
+    return f"{printable(diagnostic.message)}\nFix: {printable(diagnostic.fix)}"
 
 
 def locations_of(diagnostic: Diagnostic) -> tuple[Location, list[tuple[str, Location]]]:

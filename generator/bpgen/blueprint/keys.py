@@ -9,7 +9,7 @@ from bpgen.blueprint.schema import Schema
 from bpgen.diagnostics import KeyPath, dotted
 from bpgen.source.merge import normalize_key
 from bpgen.units import BadValueError
-from bpgen.wording import closest, quoted
+from bpgen.wording import closest_key, quoted
 
 WILDCARD = "*"
 
@@ -47,7 +47,7 @@ def parse_key(text: str) -> tuple[KeyPath, Schema]:
 def _known_key(word: str, known: Schema, path: KeyPath) -> str:
     if key := next((key for key in known if normalize_key(key) == normalize_key(word)), None):
         return key
-    suggestion = closest(word, known)
+    suggestion = closest_key(word, known)
     where = f"`{dotted(path)}`" if path else "a blueprint"
     fix = (
         f"did you mean `{dotted((*path, suggestion))}`?"

@@ -64,6 +64,7 @@ def parse(
     data = document.root.plain()
     findings: dict[Finding, None] = {}
     left_out: list[KeyPath] = []
+    guessed: set[KeyPath] = set()  # keys that are not in the file, so nothing is said about them
     for _ in range(_MAX_REPAIRS):
         found = list(islice(violations(data, schema_name), _MAX_FINDINGS))
         if not found:
@@ -72,8 +73,11 @@ def parse(
                 return Parsed(document, result, tuple(findings), tuple(left_out))
             except ValidationError as error:
                 found = [_type_violation(detail, data) for detail in error.errors()]
-        new_findings = [v.finding for v in found if v.finding.path not in left_out]
-        findings.update(dict.fromkeys(new_findings))
+        for finding in (violation.finding for violation in found):
+            is_guess = any(finding.path[: len(path)] == path for path in guessed)
+            if not is_guess and finding.path not in left_out:
+                findings[finding] = None
+        guessed |= {(*f.path[:-1], key) for f, key in found if key and f.code == "unknown-key"}
         if not isinstance(data, dict) or len(findings) >= _MAX_FINDINGS:
             break
         for violation in sorted(found, key=lambda v: -len(v.finding.path)):

@@ -12,7 +12,7 @@ from bpgen.blueprint import schema as schemas
 from bpgen.blueprint.fields import EXPECTED, IF_LIST
 from bpgen.blueprint.schema import Schema, branch_for
 from bpgen.diagnostics import Finding, KeyPath
-from bpgen.wording import closest, join_or, quoted
+from bpgen.wording import closest, closest_key, join_or, quoted
 
 _TYPE_NAMES = {
     "object": "a mapping of keys to values",
@@ -94,8 +94,8 @@ def _subject(path: KeyPath) -> str:
 
 
 def _unknown_key(path: KeyPath, key: str, known: list[str], siblings: Any) -> Violation:
-    suggestion = closest(key, (candidate for candidate in known if candidate not in siblings))
-    similar = suggestion or closest(key, known)
+    suggestion = closest_key(key, (candidate for candidate in known if candidate not in siblings))
+    similar = suggestion or closest_key(key, known)
     fix = f"did you mean `{similar}`?" if similar else f"the keys here are {', '.join(known)}"
     finding = Finding("unknown-key", (*path, key), f"unknown key {quoted(key)}", fix, on_key=True)
     return Violation(finding, suggestion)
@@ -103,7 +103,7 @@ def _unknown_key(path: KeyPath, key: str, known: list[str], siblings: Any) -> Vi
 
 def _missing_keys(path: KeyPath, schema: Schema, value: Any) -> Iterator[Violation]:
     known = schema.get("properties", {})
-    misspelt = {closest(key, known.keys() - value.keys()) for key in value if key not in known}
+    misspelt = {closest_key(key, known.keys() - value.keys()) for key in value if key not in known}
     for key in schema["required"]:
         if key not in value and key not in misspelt:
             key_schema = known.get(key, {})

@@ -7,6 +7,7 @@ bpgen checks the blueprints, and keeps it out of programs that import bpgen.
 import atexit
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -25,6 +26,9 @@ _NODE_REQUIREMENT = (
     f"Node.js {OLDEST_NODE} or later: put it on PATH (https://nodejs.org/en/download), "
     "or run `make node` in a clone of bpgen and use its .venv"
 )
+_LIMITS_ADVICE = (
+    "check the limits on open files, memory and processes (`ulimit -a`), and the room in TMPDIR"
+)
 _WORKER_LOCK = threading.Lock()
 
 
@@ -35,17 +39,25 @@ def find_node() -> str | None:
     return shutil.which("node", path=sysconfig.get_path("scripts")) or shutil.which("node")
 
 
+def is_new_enough(node: str | None) -> bool:
+    if not node:
+        return False
+    printed = subprocess.run([node, "--version"], capture_output=True).stdout
+    version = re.match(rb"v(\d+)", printed)
+    return version is not None and int(version[1]) >= OLDEST_NODE
+
+
 class _Worker:
-    def __init__(self) -> None:
-        if not (node := find_node()):
-            raise BpgenError(f"rendering needs {_NODE_REQUIREMENT}")
+    def __init__(self, node: str) -> None:
+        self.node = node
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115  # lives as long as the process
         self.process = subprocess.Popen(
             [sys.executable, "-P", Path(__file__).with_name("stacks.py")],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.errors,
-            env={**os.environ, "JSII_NODE": node},
+            # Python passes over a TMPDIR that it cannot use, and Node does not.
+            env={**os.environ, "JSII_NODE": node, "TMPDIR": tempfile.gettempdir()},
         )
         self.owner = os.getpid()
         atexit.register(self.stop)
@@ -60,18 +72,25 @@ class _Worker:
             return json.loads(answer)
         self.errors.seek(0)
         last_error = self.errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-        raise BpgenError(f"CDKTF stopped ({last_error[:300]}); it needs {_NODE_REQUIREMENT}")
+        advice = _LIMITS_ADVICE if is_new_enough(self.node) else f"it needs {_NODE_REQUIREMENT}"
+        raise BpgenError(f"CDKTF stopped ({last_error[:300]}); {advice}")
 
     def stop(self) -> None:
         if os.getpid() == self.owner:
             # A blank line stops it. Closing the pipe is not enough if a forked child has a copy.
-            self.process.communicate(b"\n")
+            with suppress(KeyboardInterrupt):
+                self.process.communicate(b"\n")
             self.errors.close()
 
 
 @cache
 def _worker() -> _Worker:
-    return _Worker()
+    if not (node := find_node()):
+        raise BpgenError(f"rendering needs {_NODE_REQUIREMENT}")
+    try:
+        return _Worker(node)
+    except OSError as error:
+        raise BpgenError(f"cannot start CDKTF ({error.strerror}); {_LIMITS_ADVICE}") from None
 
 
 if hasattr(os, "register_at_fork"):  # two processes on one pipe would get each other's answers

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from bpgen.diagnostics import BlueprintError, BpgenError
+from bpgen.wording import printable, printable_lines
 
 
 class _Commands(click.Group):
@@ -36,11 +37,12 @@ class _Commands(click.Group):
             print_diagnostics(error.diagnostics, err=True)
             ctx.exit(1)
         except BpgenError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(printable_lines(str(error))) from None
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise click.ClickException(f"{error.filename or 'I/O'}: {error.strerror}") from None
+            message = f"{error.filename or 'I/O'}: {error.strerror}"
+            raise click.ClickException(printable(message)) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -16,6 +16,7 @@ from bpgen import units, wording
 
 def markdown(text: str) -> str:
     """Escapes a user's text, so that none of it is read as Markdown or HTML."""
+    text = re.sub(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]", " ", text)  # control characters
     escaped = re.sub(r"([\\`*_{}\[\]<>#|&~!$+=@:-])|(?<=\d)([.)])", r"\\\1\2", text)
     return "\n".join(line.strip() for line in escaped.strip().splitlines())
 

@@ -14,6 +14,7 @@ from bpgen.live.google import Google
 from bpgen.live.outcome import Outcome
 from bpgen.live.preflight import preflight
 from bpgen.source import Document
+from bpgen.wording import printable
 
 _COLOURS = {"ok": "green", "warning": "yellow", "unknown": "cyan", "error": "red"}
 
@@ -75,6 +76,8 @@ def _located(outcome: Outcome, document: Document) -> dict[str, Any]:
 
 def _print(check: dict[str, Any]) -> None:
     status = styled(f"{check['status']:<8}", _COLOURS[check["status"]])
-    click.echo(f"{status} {check['check']:<12} {check['subject']}: {check['message']}")
+    click.echo(
+        f"{status} {check['check']:<12} " + printable("{subject}: {message}".format(**check))
+    )
     if check["fix"]:
-        click.echo(f"{'':<21} {check['file']}:{check['line']}:{check['column']}: {check['fix']}")
+        click.echo(f"{'':<21} " + printable("{file}:{line}:{column}: {fix}".format(**check)))

@@ -17,7 +17,7 @@ from bpgen.exits import FAILURE, GATE_TRIPPED
 from bpgen.output.writer import backup_folder
 from bpgen.project.ownership import unowned_folders
 from bpgen.source.discovery import default_output
-from bpgen.wording import count
+from bpgen.wording import count, printable_lines
 
 Target = tuple[Deployment, Path]
 Update = Callable[[Deployment, terraform.Rendered, Path], output.FolderStatus]
@@ -127,14 +127,14 @@ def _with_progress(targets: Sequence[Target]) -> Iterable[Target]:
 def _print(results: Sequence[FolderResult], check: bool) -> None:
     for result in results:
         if result.error:
-            click.echo(f"Error: {result.error}", err=True)
+            click.echo(printable_lines(f"Error: {result.error}"), err=True)
         else:
-            click.echo(_drift(result) if check else _summary(result))
+            click.echo(printable_lines(_drift(result) if check else _summary(result)))
         for warning in result.status.warnings:
-            click.echo(f"Warning: {warning}", err=True)
+            click.echo(printable_lines(f"Warning: {warning}"), err=True)
     if len(results) == 1 and not (check or results[0].error or results[0].status.warnings):
         folder = shlex.quote(str(results[0].folder))
-        click.echo(f"Next: cd {folder} && terraform init && terraform plan")
+        click.echo(printable_lines(f"Next: cd {folder} && terraform init && terraform plan"))
 
 
 def _drift(result: FolderResult) -> str:
