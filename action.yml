@@ -18,7 +18,7 @@ inputs:
     description: Changes to let through the gate, one SUBJECT or SUBJECT=LEVEL per line.
     default: ""
   check-render:
-    description: Whether to fail when the committed Terraform is out of date.
+    description: Whether to fail when the committed Terraform is out of date, or has no blueprint.
     default: "true"
   output:
     description: The folder with the rendered Terraform, if it is not the default one.

@@ -271,3 +271,26 @@ def test_the_pre_commit_hook_runs_and_watches_the_lock(tmp_path, monkeypatch):
         result = cli(*shlex.split(hook["entry"])[1:], *hook["args"])
         assert (result.exit_code, "clusters/demo.yaml:6" in result.output) == (1, True)
         assert all(re.search(hook["files"], name) for name in ("bpgen.lock", "lib/base.yml"))
+
+
+@pytest.mark.slow
+def test_no_change_to_a_committed_folder_passes_unseen(act, github, tmp_path):
+    work = tmp_path / "work"
+    write_blueprint(work, POOL % 4, "clusters/demo.yaml")
+    cli("render", "clusters")
+    (tmp_path / "policy.yaml").write_text("max_accelerators: 64", encoding="utf-8")
+    run = partial(act, paths="clusters", base_sha=commit(work), policy=tmp_path / "policy.yaml")
+
+    override = work / "clusters/deployments/demo/size_override.tf"
+    override.write_text('module "pool_train" { size = { nodes = 0 } }', encoding="utf-8")
+    assert run() == 3
+    assert "empties pool train" in github.comments[0]["body"]
+    assert run(acknowledge="pool train", check_render="false") == 0
+    override.write_text('module "pool_train" { size = { nodes = 400 } }', encoding="utf-8")
+    assert run(check_render="false") == 1
+    assert "can scale to 800 accelerators" in github.comments[0]["body"]
+    override.unlink()
+
+    cli("render", write_blueprint(work, "name: big\n" + POOL % 400, ".hidden/big.yaml"))
+    assert run(fail_on="") == 3
+    assert "no blueprint renders to .hidden/deployments/big" in github.comments[0]["body"]

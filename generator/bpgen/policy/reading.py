@@ -29,6 +29,7 @@ class LockedKey(NamedTuple):
 
 @dataclass(frozen=True)
 class Policy:
+    file: Path
     spec: PolicySpec
     document: Document
     locked: tuple[LockedKey, ...]
@@ -64,12 +65,17 @@ def _policy(file: Path, spec: PolicySpec, node: Node, written: Node) -> Policy:
     if isinstance(spec.schema_, str):
         schema = read(beside(file, spec.schema_))
     if schema is None:
-        return Policy(spec, Document(node), locked, None, None)
+        return Policy(file, spec, Document(node), locked, None, None)
     try:
         if not isinstance(schema.value, dict):
             raise BadSchemaError("is not a mapping", "write a JSON Schema")
         return Policy(
-            spec, Document(node), locked, UserSchema(schema.plain(), CpuLimit()), Document(schema)
+            file,
+            spec,
+            Document(node),
+            locked,
+            UserSchema(schema.plain(), CpuLimit()),
+            Document(schema),
         )
     except BadSchemaError as error:
         raise BlueprintError(bad_schema(Document(schema), error)) from None

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -33,8 +33,9 @@ def unowned_folders(paths: Sequence[Path], folders: Mapping[Path, Path]) -> list
     owned = {folder.resolve() for folder in folders.values()}
     found = []
     for root, files in _repositories(paths, folders).items():
-        owners = Owners(root, files, paths)
-        for folder in rendered_folders(files):
+        rendered = rendered_folders([f for f in files if f.suffix == ".json" and f.exists()], _read)
+        owners = Owners(root, files, paths, rendered)
+        for folder in rendered:
             is_exempt = folder.resolve() in owned or (folder / STANDALONE_FILE).exists()
             if not is_exempt and not owners.of(folder):
                 found.append(_unowned(Path(os.path.relpath(folder)), folders))
@@ -54,11 +55,11 @@ def _unowned(folder: Path, folders: Mapping[Path, Path]) -> Diagnostic:
     return Diagnostic("unowned-folder", Location(str(folder / _ROOT_FILE)), message, fix)
 
 
-def rendered_folders(files: Collection[Path]) -> list[Path]:
+def rendered_folders(files: Collection[Path], read: Callable[[Path], bytes]) -> list[Path]:
     """Also knows a folder by its root file, since a copy can lose the hidden manifest."""
-    marked = {file.parent for file in files if file.name == MANIFEST_FILE and file.exists()}
+    marked = {file.parent for file in files if file.name == MANIFEST_FILE}
     roots = (file for file in files if file.name == _ROOT_FILE and file.parent not in marked)
-    unmarked = {file.parent for file in roots if _ROOT_HEADER in _read(file)}
+    unmarked = {file.parent for file in roots if _ROOT_HEADER in read(file)}
     # A rendered folder has a second root for its reservations.
     return sorted(marked | (unmarked - {f for f in unmarked if f.parent in marked | unmarked}))
 
@@ -75,22 +76,24 @@ class Owners:
     A hidden file owns nothing, because no search would check it.
     """
 
-    def __init__(self, root: Path, files: Collection[Path], paths: Sequence[Path]) -> None:
-        self._root, self._files = root, files
+    def __init__(
+        self, root: Path, files: Collection[Path], paths: Sequence[Path], rendered: Collection[Path]
+    ) -> None:
+        self._root, self._files, self._rendered = root, files, set(rendered)
         self._paths = {path.resolve() for path in paths}
         self._workspace = Workspace()
 
     def of(self, folder: Path) -> Path | None:
         """A blueprint with no folder in the default place is taken to be rendered with --output."""
         for blueprint in self._by_name.get(folder.name, ()):
-            default = default_output(blueprint) / folder.name
-            if default.resolve() == folder.resolve() or not default.exists():
+            default = (default_output(blueprint) / folder.name).resolve()
+            if default == folder.resolve() or default not in self._rendered:
                 return blueprint
         return None
 
     @cached_property
     def _by_name(self) -> Mapping[str, list[Path]]:
-        out_of_bounds = {*self._paths, *rendered_folders(self._files)}
+        out_of_bounds = {*self._paths, *self._rendered}
         blueprints = defaultdict(list)
         for file in self._files:
             if file.suffix.lower() not in SUFFIXES or out_of_bounds & {file, *file.parents}:

@@ -27,6 +27,10 @@ class SimpleCause(Enum):
     UNEXPLAINED_UPDATE = "a setting changed"
     UNEXPLAINED_REPLACEMENT = "Terraform must replace it"
     UNKNOWN_ACTION = "the plan names an action that bpgen does not know"
+    UNREADABLE = "bpgen cannot read what it does"
+    NO_BLUEPRINT = "no blueprint renders to it"
+    EDITED_BY_HAND = "it was edited or overridden by hand"
+    OTHER_BPGEN = "another version of bpgen wrote them"
     PARTIAL_PLAN = "it was made with -target or -exclude, or has deferred changes"
 
     def __str__(self) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from bpgen import pipeline
-from bpgen.annotations.github import to_github, workflow_command
+from bpgen.annotations.github import workflow_command
 from bpgen.diagnostics import BpgenError, has_errors
 from bpgen.exits import FAILURE, GATE_TRIPPED
 from bpgen.reviews import blueprints, gate, plans
@@ -31,12 +31,15 @@ def run_checks(run: Run, pull_request: Mapping[str, Any]) -> None:
     _review(run, paths, pull_request)
 
 
+def _options(run: Run) -> pipeline.Options:
+    return pipeline.Options(policies=[Path(run.input("policy"))] if run.input("policy") else [])
+
+
 def _validate(run: Run, paths: list[Path]) -> None:
-    policies = [Path(run.input("policy"))] if run.input("policy") else []
-    results = pipeline.check_all(paths, pipeline.Options(policies=policies))
+    results = pipeline.check_all(paths, _options(run))
     diagnostics = pipeline.diagnostics_of(results)
     for diagnostic in diagnostics:
-        print(to_github(diagnostic))
+        run.annotate(diagnostic)
     if has_errors(diagnostics):
         raise BpgenError("The blueprints are not valid. See the annotations on the files.")
 
@@ -70,7 +73,8 @@ def _review(run: Run, paths: list[Path], pull_request: Mapping[str, Any]) -> Non
         report = plans.review(Path(plan).read_bytes(), plan)
     elif base := run.input("base") or (base_of(pull_request) if pull_request else None):
         fetch_if_missing(base)
-        report = blueprints.diff_since(base, paths, pipeline.Options())
+        output = Path(run.input("output")) if run.input("output") else None
+        report = blueprints.diff_since(base, paths, _options(run), run.annotate, output)
     else:
         return
     run.report, warnings = gate.acknowledge(report, run.input_lines("acknowledge"))

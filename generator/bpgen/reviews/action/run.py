@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from bpgen.annotations.github import to_github
+from bpgen.diagnostics import Diagnostic
 from bpgen.reviews.model import Report
 
 
@@ -13,12 +15,18 @@ class Run:
     report: Report | None = None
     problems: list[str] = field(default_factory=list)
     exit_code: int = 0
+    annotations: list[Diagnostic] = field(default_factory=list)
 
     def input(self, name: str) -> str:
         return self.environment.get(f"INPUT_{name.upper()}", "").strip()
 
     def input_lines(self, name: str) -> list[str]:
         return [line.strip() for line in self.input(name).splitlines() if line.strip()]
+
+    def annotate(self, diagnostic: Diagnostic) -> None:
+        if diagnostic not in self.annotations:
+            self.annotations.append(diagnostic)
+            print(to_github(diagnostic))
 
     def fail(self, exit_code: int, *problems: str) -> None:
         """Keeps the lowest non-zero code, so that a failure (1) outranks a tripped gate (3)."""

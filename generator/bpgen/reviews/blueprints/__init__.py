@@ -1,13 +1,14 @@
 """Predicts a review from two versions of a blueprint, with no Terraform, Node or credentials."""
 
 import os
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from bpgen.deployment import Deployment, plan
-from bpgen.diagnostics import BlueprintError
-from bpgen.pipeline import Checked, Options
+from bpgen.diagnostics import BlueprintError, Diagnostic, Location
+from bpgen.pipeline import Checked, Options, diagnostics_of
 from bpgen.reviews.blueprints import pairing
 from bpgen.reviews.blueprints.blame import Blame
 from bpgen.reviews.blueprints.from_blueprints import predict
@@ -18,29 +19,73 @@ from bpgen.source.memory import InMemory
 
 # Prefixes of the errors that come from a policy or another blueprint, not the blueprint itself.
 _EXTERNAL_ERRORS = ("policy-", "duplicate-name", "duplicate-state", "reservation-overbooked")
+# The warnings about what a comparison leaves out. `validate` has the others.
+_OMISSIONS = ("skipped-blueprint", "unused-policy")
+
+Warn = Callable[[Diagnostic], None]
 
 
-def diff(old: Path | InMemory, new: Path | InMemory, options: Options) -> Report:
+def _python_warning(diagnostic: Diagnostic) -> None:
+    warnings.warn(str(diagnostic), stacklevel=1)
+
+
+def diff(
+    old: Path | InMemory, new: Path | InMemory, options: Options, warn: Warn = _python_warning
+) -> Report:
     """Compares two blueprints, or two folders of them. Both sides must be valid."""
     pairs = pairing.between(old, new, options)
+    _warn_of_omissions(pairs, warn)
     _require_valid([checked for pair in pairs for checked in pair])
-    return _predict(pairs)
+    return Report(worst_first(_predict(pairs)), is_prediction=True)
 
 
-def diff_since(ref: str, paths: Sequence[Path], options: Options) -> Report:
-    """Compares the work tree with a git ref.
+def diff_since(
+    ref: str,
+    paths: Sequence[Path],
+    options: Options,
+    warn: Warn = _python_warning,
+    output: Path | None = None,
+) -> Report:
+    """Compares the work tree's blueprints and deployment folders with those at a git ref.
 
     An invalid old version is reported as a change, not an error, since this edit may be its fix.
     """
-    from bpgen.reviews.blueprints import baseline  # a plain `diff` should not pay for the import
+    from bpgen.reviews.blueprints import baseline, folders  # a plain `diff` needs neither
 
     repository = baseline.repository_of(paths[0])
     with baseline.exported(repository, ref) as base:
         pairs = pairing.since(base, repository, paths, options)
+        _warn_of_omissions(pairs, warn)
         _require_valid([new for _, new in pairs])
-        report = _predict(pairs)
-    changes = [_with_work_tree_path(change, base, repository) for change in report.changes]
-    return replace(report, changes=changes)
+        predicted = [_with_work_tree_path(change, base, repository) for change in _predict(pairs)]
+        committed = folders.CommittedFolders(repository, ref, base, paths, output)
+        found = []
+        for old, new in pairs:
+            found += committed.of_blueprint(old, new, _old_deployment(old) if old else None)
+            if old and new:
+                _warn_of_lost_policies(old, new, base, repository, warn)
+        found += committed.of_no_blueprint(warn)
+    return Report(worst_first(folders.merged(predicted, found)), is_prediction=True)
+
+
+def _warn_of_omissions(pairs: Sequence[Pair], warn: Warn) -> None:
+    for diagnostic in diagnostics_of(new for _, new in pairs if new):
+        if diagnostic.code in _OMISSIONS:
+            warn(diagnostic)
+
+
+def _warn_of_lost_policies(
+    old: Checked, new: Checked, base: Path, repository: Path, warn: Warn
+) -> None:
+    """Moving or deleting a bpgen.yaml, or moving the blueprint, lifts a policy with no error."""
+    for policy in old.policies:
+        file = Path(os.path.relpath(policy.file.resolve(), base))
+        if not any(
+            p.spec == policy.spec or p.file.resolve() == repository / file for p in new.policies
+        ):
+            message = f"the policy in {file} no longer applies to this blueprint"
+            fix = "if that is a mistake, put the policy in a bpgen.yaml beside or above it"
+            warn(Diagnostic("unused-policy", Location(str(new.path)), message, fix, "", "warning"))
 
 
 def _require_valid(results: Sequence[Checked | None]) -> None:
@@ -49,10 +94,9 @@ def _require_valid(results: Sequence[Checked | None]) -> None:
         raise BlueprintError(*dict.fromkeys(errors))
 
 
-def _predict(pairs: Sequence[Pair]) -> Report:
+def _predict(pairs: Sequence[Pair]) -> list[Change]:
     existing = [deployment for old, _ in pairs if old and (deployment := _old_deployment(old))]
-    changes = (change for old, new in pairs for change in _changes(old, new, existing))
-    return Report(worst_first(changes), is_prediction=True)
+    return [change for old, new in pairs for change in _changes(old, new, existing)]
 
 
 def _changes(
