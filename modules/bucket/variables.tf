@@ -37,3 +37,9 @@ variable "keep" {
   type        = bool
   default     = true
 }
+
+variable "generation" {
+  description = "Text that changes with every edit that replaces the bucket, and with no other. Unless it has the value of the first apply, the last six characters of each name are changed. A replacement can then be created before the original is deleted, which Terraform does for anything that an instance template depends on."
+  type        = string
+  default     = null
+}

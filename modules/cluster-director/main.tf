@@ -19,6 +19,11 @@ resource "google_compute_firewall" "health_checks" {
   }
 }
 
+# The provider plans a new network or /home as an update, which Cluster Director refuses.
+resource "terraform_data" "fixed" {
+  input = { network = var.network, generation = var.generation }
+}
+
 resource "google_hypercomputecluster_cluster" "this" {
   project         = var.project
   location        = var.region
@@ -179,4 +184,8 @@ resource "google_hypercomputecluster_cluster" "this" {
   }
 
   depends_on = [google_compute_firewall.health_checks]
+
+  lifecycle {
+    replace_triggered_by = [terraform_data.fixed]
+  }
 }

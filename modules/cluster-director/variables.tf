@@ -141,3 +141,9 @@ variable "deletion_protection" {
   type        = bool
   default     = true
 }
+
+variable "generation" {
+  description = "Changing this text replaces the cluster. Change it whenever the volume at /home is replaced, because Cluster Director cannot change that."
+  type        = string
+  default     = null
+}

@@ -22,3 +22,8 @@ output "additional_networks" {
     google_compute_subnetwork_iam_member.agents,
   ]
 }
+
+output "network_name" {
+  description = "The VPC's name."
+  value       = google_compute_network.this.name
+}

@@ -79,3 +79,15 @@ variable "shared_with" {
   })
   default = null
 }
+
+variable "generation" {
+  description = "Changing this text replaces the VPC and all that is in it. Unless it has the value of the first apply, the last six characters of each name are changed. A replacement can then be created before the original is deleted, which Terraform does for anything that an instance template depends on."
+  type        = string
+  default     = null
+}
+
+variable "keep_names" {
+  description = "Whether a new `generation` keeps the same names. GKE's Network objects refer to the VPC and its subnets by name."
+  type        = bool
+  default     = false
+}

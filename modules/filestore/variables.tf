@@ -53,3 +53,9 @@ variable "share" {
     error_message = "`share` must have up to 63 lower-case letters, digits and underscores, and start with a letter."
   }
 }
+
+variable "generation" {
+  description = "Text that changes with every edit that replaces the instance, and with no other. Unless it has the value of the first apply, the last six characters of each name are changed. A replacement can then be created before the original is deleted, which Terraform does for anything that an instance template depends on."
+  type        = string
+  default     = null
+}

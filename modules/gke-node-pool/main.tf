@@ -7,6 +7,10 @@ resource "terraform_data" "fixed" {
   input = { placement = var.placement }
 }
 
+resource "terraform_data" "generation" {
+  input = var.generation
+}
+
 resource "google_container_node_pool" "this" {
   project            = var.project
   cluster            = var.cluster
@@ -150,7 +154,7 @@ resource "google_container_node_pool" "this" {
   }
 
   lifecycle {
-    replace_triggered_by = [terraform_data.fixed]
+    replace_triggered_by = [terraform_data.fixed, terraform_data.generation]
 
     # A resize in the console changes this, which would otherwise replace the pool.
     ignore_changes = [initial_node_count]

@@ -179,3 +179,9 @@ variable "timeout_minutes" {
   type        = number
   default     = 120
 }
+
+variable "generation" {
+  description = "Changing this text replaces the pool. Change it whenever `additional_networks` are replaced under the same names, because Google cannot delete a subnet that nodes use."
+  type        = string
+  default     = null
+}

@@ -5,6 +5,10 @@ locals {
   chart = "${path.module}/chart"
 }
 
+resource "terraform_data" "generation" {
+  input = var.generation
+}
+
 resource "helm_release" "this" {
   name             = var.name
   namespace        = var.namespace
@@ -24,4 +28,8 @@ resource "helm_release" "this" {
 
   # An install that failed or was cut short must not block the next apply.
   upgrade_install = true
+
+  lifecycle {
+    replace_triggered_by = [terraform_data.generation]
+  }
 }

@@ -18,3 +18,9 @@ variable "manifest" {
   description = "The objects, as YAML documents. Helm does not treat them as templates."
   type        = string
 }
+
+variable "generation" {
+  description = "Changing any of these values deletes the objects and creates them again. Use it for objects that cannot be edited, such as a PersistentVolume or a Network."
+  type        = list(string)
+  default     = []
+}

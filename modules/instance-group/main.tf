@@ -1,6 +1,6 @@
 # A zonal managed instance group and its instance template. For NVL72 racks or multi-host TPU
 # slices, call it once for each rack or slice. A change to the template applies only to VMs created
-# afterwards, except in `bulk` mode, where it replaces the group.
+# afterwards, except that new subnets, or any change in `bulk` mode, replace the group.
 
 locals {
   policies = {
@@ -109,6 +109,11 @@ resource "terraform_data" "fixed" {
   }
 }
 
+# A running VM cannot move to other subnets, and they cannot be deleted under it.
+resource "terraform_data" "subnets" {
+  input = var.nics[*].subnetwork
+}
+
 resource "google_compute_instance_group_manager" "this" {
   project                        = var.project
   zone                           = var.zone
@@ -154,7 +159,7 @@ resource "google_compute_instance_group_manager" "this" {
   }
 
   lifecycle {
-    replace_triggered_by = [terraform_data.fixed]
+    replace_triggered_by = [terraform_data.fixed, terraform_data.subnets]
   }
 }
 
@@ -174,7 +179,7 @@ resource "google_compute_resize_request" "this" {
   lifecycle {
     # A second request would add to the running VMs, so only a new `creation.run` creates one.
     ignore_changes       = [resize_by, requested_run_duration]
-    replace_triggered_by = [terraform_data.fixed]
+    replace_triggered_by = [terraform_data.fixed, terraform_data.subnets]
   }
 }
 

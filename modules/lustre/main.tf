@@ -1,8 +1,23 @@
 # A Managed Lustre file system.
 
+resource "terraform_data" "first_generation" {
+  count = var.generation == null ? 0 : 1
+
+  input = var.generation
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
+locals {
+  renamed = anytrue([for first in terraform_data.first_generation : first.input != var.generation])
+  name    = local.renamed ? "${substr(var.name, 0, max(1, length(var.name) - 6))}${substr(sha256("${var.name} ${var.generation}"), 0, 6)}" : var.name
+}
+
 resource "google_lustre_instance" "this" {
   project                     = var.project
-  instance_id                 = var.name
+  instance_id                 = local.name
   location                    = var.zone
   network                     = var.network_id
   filesystem                  = var.share
@@ -15,5 +30,20 @@ resource "google_lustre_instance" "this" {
     create = "2h"
     update = "2h"
     delete = "2h"
+  }
+}
+
+# Terraform can remember the first size, but not the latest. Google refuses any other reduction.
+resource "terraform_data" "first_size" {
+  input            = var.size_gib
+  triggers_replace = [var.project, local.name, var.zone, var.network_id, var.share, var.throughput]
+
+  lifecycle {
+    ignore_changes = [input]
+
+    postcondition {
+      condition     = var.size_gib >= self.input
+      error_message = "Managed Lustre cannot shrink ${local.name} from ${self.input} GiB to ${var.size_gib} GiB. Create a smaller file system, and copy the data to it."
+    }
   }
 }

@@ -69,3 +69,9 @@ variable "throughput" {
     error_message = "`throughput` must be 125, 250, 500 or 1000."
   }
 }
+
+variable "generation" {
+  description = "Text that changes with every edit that replaces the file system, and with no other. Unless it has the value of the first apply, the last six characters of each name are changed. A replacement can then be created before the original is deleted, which Terraform does for anything that an instance template depends on."
+  type        = string
+  default     = null
+}

@@ -5,9 +5,27 @@ locals {
   iap_range = "35.235.240.0/20"
 }
 
+resource "terraform_data" "first_generation" {
+  count = var.generation == null ? 0 : 1
+
+  input = var.generation
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
+locals {
+  renamed = anytrue([for first in terraform_data.first_generation : first.input != var.generation])
+  names = {
+    for name in distinct(concat([var.name, var.subnet.name], values(var.firewall_names))) :
+    name => local.renamed ? "${substr(name, 0, max(1, length(name) - 6))}${substr(sha256("${name} ${var.generation}"), 0, 6)}" : name
+  }
+}
+
 resource "google_compute_network" "this" {
   project                  = var.project
-  name                     = var.name
+  name                     = local.names[var.name]
   mtu                      = var.mtu
   auto_create_subnetworks  = false
   enable_ula_internal_ipv6 = var.ipv6
@@ -16,7 +34,7 @@ resource "google_compute_network" "this" {
 resource "google_compute_subnetwork" "this" {
   project                  = var.project
   region                   = var.region
-  name                     = var.subnet.name
+  name                     = local.names[var.subnet.name]
   network                  = google_compute_network.this.id
   ip_cidr_range            = var.subnet.cidr
   private_ip_google_access = true
@@ -30,19 +48,31 @@ resource "google_compute_subnetwork" "this" {
       ip_cidr_range = secondary_ip_range.value
     }
   }
+
+  lifecycle {
+    replace_triggered_by = [terraform_data.secondary_ranges]
+  }
+}
+
+# Google cannot change a secondary range that a cluster uses, so moving one replaces the subnet, and
+# with it the cluster. Adding or removing one does not. A trigger needs an instance, hence `none`.
+resource "terraform_data" "secondary_ranges" {
+  for_each = merge({ none = "" }, var.generation == null ? {} : var.subnet.secondary_ranges)
+
+  input = each.value
 }
 
 resource "google_compute_router" "this" {
   project = var.project
   region  = var.region
-  name    = var.name
+  name    = local.names[var.name]
   network = google_compute_network.this.id
 }
 
 resource "google_compute_router_nat" "this" {
   project                            = var.project
   region                             = var.region
-  name                               = var.name
+  name                               = local.names[var.name]
   router                             = google_compute_router.this.name
   nat_ip_allocate_option             = "AUTO_ONLY"
   source_subnetwork_ip_ranges_to_nat = "ALL_SUBNETWORKS_ALL_IP_RANGES"
@@ -54,7 +84,7 @@ resource "google_compute_router_nat" "this" {
 
 resource "google_compute_firewall" "internal" {
   project       = var.project
-  name          = var.firewall_names.internal
+  name          = local.names[var.firewall_names.internal]
   network       = google_compute_network.this.id
   source_ranges = concat([var.subnet.cidr], values(var.subnet.secondary_ranges))
 
@@ -70,7 +100,7 @@ resource "google_compute_firewall" "internal_ipv6" {
   count = var.ipv6 ? 1 : 0
 
   project       = var.project
-  name          = var.firewall_names.internal_ipv6
+  name          = local.names[var.firewall_names.internal_ipv6]
   network       = google_compute_network.this.id
   source_ranges = [google_compute_network.this.internal_ipv6_range]
 
@@ -84,7 +114,7 @@ resource "google_compute_firewall" "internal_ipv6" {
 
 resource "google_compute_firewall" "iap_ssh" {
   project       = var.project
-  name          = var.firewall_names.iap_ssh
+  name          = local.names[var.firewall_names.iap_ssh]
   network       = google_compute_network.this.id
   source_ranges = [local.iap_range]
 

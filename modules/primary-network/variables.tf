@@ -62,3 +62,9 @@ variable "ipv6" {
   type        = bool
   default     = false
 }
+
+variable "generation" {
+  description = "Changing this text replaces the VPC and all that is in it. While it is set, changing `subnet.secondary_ranges` replaces the subnet. Unless it has the value of the first apply, the last six characters of each name are changed. A replacement can then be created before the original is deleted, which Terraform does for anything that an instance template depends on."
+  type        = string
+  default     = null
+}

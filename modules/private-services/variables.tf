@@ -27,3 +27,9 @@ variable "cidr" {
     error_message = "`cidr` must be an IPv4 range, such as 10.2.0.0/20."
   }
 }
+
+variable "generation" {
+  description = "Text that changes with every edit that replaces the range, and with no other. Unless it has the value of the first apply, the last six characters of each name are changed. A replacement can then be created before the original is deleted, which Terraform does for anything that an instance template depends on."
+  type        = string
+  default     = null
+}

@@ -6,6 +6,11 @@ resource "terraform_data" "revision" {
   input = var.revision
 }
 
+# A new VM is simpler than moving this one's NIC, and nothing on it is lost.
+resource "terraform_data" "subnet" {
+  input = var.subnetwork
+}
+
 resource "google_compute_instance" "this" {
   project                   = var.project
   zone                      = var.zone
@@ -50,6 +55,6 @@ resource "google_compute_instance" "this" {
   lifecycle {
     # Google returns the image that a family resolved to, which every plan would see as a change.
     ignore_changes       = [boot_disk[0].initialize_params[0].image]
-    replace_triggered_by = [terraform_data.revision]
+    replace_triggered_by = [terraform_data.revision, terraform_data.subnet]
   }
 }

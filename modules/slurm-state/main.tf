@@ -1,6 +1,21 @@
 # The parts of a Slurm cluster that outlive its controller VM: a state disk, an internal address and
 # an authentication key. The key is in Secret Manager, and never in a plan or the state.
 
+resource "terraform_data" "first_generation" {
+  count = var.generation == null ? 0 : 1
+
+  input = var.generation
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
+locals {
+  renamed = anytrue([for first in terraform_data.first_generation : first.input != var.generation])
+  name    = local.renamed ? "${substr(var.name, 0, max(1, length(var.name) - 6))}${substr(sha256("${var.name} ${var.generation}"), 0, 6)}" : var.name
+}
+
 resource "google_compute_disk" "state" {
   project         = var.project
   zone            = var.zone
@@ -19,7 +34,7 @@ resource "google_compute_disk" "state" {
 resource "google_compute_address" "controller" {
   project      = var.project
   region       = var.region
-  name         = var.name
+  name         = local.name
   address_type = "INTERNAL"
   subnetwork   = var.subnetwork
   labels       = var.labels
@@ -27,7 +42,7 @@ resource "google_compute_address" "controller" {
 
 resource "google_secret_manager_secret" "key" {
   project   = var.project
-  secret_id = var.name
+  secret_id = local.name
   labels    = var.labels
 
   replication {

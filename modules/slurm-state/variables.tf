@@ -62,3 +62,9 @@ variable "deletion_protection" {
   type        = bool
   default     = true
 }
+
+variable "generation" {
+  description = "Text that changes whenever the subnet is replaced. Changing it replaces the address and the key, but not the disk. Unless it has the value of the first apply, the last six characters of their name are changed. A replacement can then be created before the original is deleted, which Terraform does for anything that an instance template depends on."
+  type        = string
+  default     = null
+}

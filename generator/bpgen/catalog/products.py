@@ -171,6 +171,7 @@ class StorageType(Record):
     existing_keys: Sequence[str]
     csi: CsiDriver
     sizes: Sequence[SizeBand] = ()
+    resizes: Literal["within-band", "only-up"] | None = None
     throughput: int | None = None  # the default tier
     share: str | None = None  # the default name of its share or file system
     share_pattern: str | None = None

@@ -11,6 +11,7 @@ from bpgen.deployment.common import CommonPlan
 from bpgen.deployment.names import MACHINE_LABEL, POOL_LABEL, ROLE_LABEL, digest
 from bpgen.deployment.pools import Pool
 from bpgen.deployment.slurm_common import SampleJob
+from bpgen.deployment.storage import HOME
 
 _CLUSTER_ID_LIMIT = 10
 _NODE_SET_ID_LIMIT = 15
@@ -34,6 +35,7 @@ class LoginNodes(NamedTuple):
 
 class DirectorCluster(NamedTuple):
     id: str
+    home: str  # changes when the volume at /home is replaced, which replaces the cluster
     login: LoginNodes
     node_sets: Mapping[str, NodeSet]  # by pool
     default_partition: str
@@ -48,6 +50,7 @@ def plan_director(common: CommonPlan) -> DirectorCluster:
     own_vpc = not common.blueprint.network.existing
     return DirectorCluster(
         id=_short_id(common.name, _CLUSTER_ID_LIMIT),
+        home="".join(volume.summary for volume in common.storage if volume.mount == HOME),
         login=LoginNodes(
             nodes=spec.login.nodes,
             machine=login,

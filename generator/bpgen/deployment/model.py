@@ -1,42 +1,35 @@
 """The whole plan. Later stages read it, and decide nothing more."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bpgen.blueprint import Blueprint
 from bpgen.blueprint.pools import MAX_NODES
-from bpgen.catalog.orchestrators import ControlPlane
-from bpgen.deployment.cluster_director import DirectorCluster, plan_director
+from bpgen.deployment.cluster_director import DirectorCluster
 from bpgen.deployment.common import CommonPlan
-from bpgen.deployment.gke.cluster import GkeCluster, plan_gke
+from bpgen.deployment.control_planes import PLANNERS, Cluster
+from bpgen.deployment.gke.cluster import GkeCluster
 from bpgen.deployment.identity import plan_identity
 from bpgen.deployment.instance_groups import InstanceGroups, plan_instance_groups
 from bpgen.deployment.networks import plan_network
 from bpgen.deployment.pools import plan_pools
+from bpgen.deployment.protections import Protection, plan_protections
 from bpgen.deployment.requests import ReservationRequest, plan_requests
 from bpgen.deployment.requirements import Requirements, plan_requirements
-from bpgen.deployment.slurm import SlurmCluster, plan_slurm
+from bpgen.deployment.slurm import SlurmCluster
 from bpgen.deployment.storage import plan_storage
 from bpgen.deployment.terraform import TerraformPlan, plan_terraform
 from bpgen.deployment.usage import Usage, plan_usage
-from bpgen.deployment.vertex import VertexPlan, plan_vertex
+from bpgen.deployment.vertex import VertexPlan
 from bpgen.diagnostics import Diagnostic
-
-Cluster = GkeCluster | SlurmCluster | DirectorCluster | VertexPlan
-
-_PLANNERS: Mapping[ControlPlane, Callable[[CommonPlan], Cluster]] = {
-    "gke": plan_gke,
-    "slurm": plan_slurm,
-    "cluster-director": plan_director,
-    "vertex": plan_vertex,
-}
 
 
 @dataclass(frozen=True, repr=False)
 class Deployment(CommonPlan):
     cluster: Cluster | None  # none if the orchestrator has no control plane
     instance_groups: Mapping[str, InstanceGroups]  # by pool; empty unless it uses them
+    protections: tuple[Protection, ...]
     requests: tuple[ReservationRequest, ...]
     requirements: Requirements
     usage: Usage
@@ -77,20 +70,23 @@ class Deployment(CommonPlan):
 def plan(blueprint: Blueprint) -> Deployment:
     """Never fails, so that the rules can check the result. Render it only if they pass."""
     traits, pools = blueprint.traits, plan_pools(blueprint)
+    network = plan_network(blueprint, pools)
     common = CommonPlan(
         blueprint=blueprint,
         pools=pools,
-        storage=plan_storage(blueprint),
-        network=plan_network(blueprint, pools),
+        storage=plan_storage(blueprint, network),
+        network=network,
         identity=plan_identity(blueprint),
     )
     # The rules refuse an absurd size before all else, so its racks and slices are never planned.
     fits = common.max_nodes <= MAX_NODES
     has_groups = fits and traits.nodes == "instance-groups"
+    cluster = PLANNERS[traits.control_plane](common) if fits and traits.control_plane else None
     return Deployment(
         **vars(common),
-        cluster=_PLANNERS[traits.control_plane](common) if fits and traits.control_plane else None,
+        cluster=cluster,
         instance_groups=plan_instance_groups(common) if has_groups else {},
+        protections=plan_protections(common, cluster),
         requests=plan_requests(pools),
         requirements=plan_requirements(common),
         usage=plan_usage(common),

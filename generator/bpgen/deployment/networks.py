@@ -31,6 +31,7 @@ class Vpc(NamedTuple):
     profile: str | None = None
     ipv6: bool = False
     existing: bool = False
+    generation: str | None = None  # changes with every edit that must replace the VPC
 
     @property
     def id(self) -> str:
@@ -53,6 +54,11 @@ class Network(NamedTuple):
     services_range: str | None
     private_services_range: str  # the name of the range that new file systems get addresses from
     nics: Mapping[str, tuple[Nic, ...]]  # by pool, nic0 first
+
+    @property
+    def summary(self) -> str:
+        """Changes exactly when the primary subnet becomes another one."""
+        return self.primary.generation or self.primary.subnets[0].id
 
 
 def plan_network(blueprint: Blueprint, pools: Sequence[Pool]) -> Network | None:
@@ -97,6 +103,11 @@ def _subnet(blueprint: Blueprint, project: str, name: str, cidr: IPv4Network | N
     return Subnet(name, f"projects/{project}/regions/{blueprint.region}/subnetworks/{name}", cidr)
 
 
+def _generation(blueprint: Blueprint, ranges: Sequence[IPv4Network | None]) -> str:
+    """New ranges replace the whole VPC, because in the same VPC they could overlap the old ones."""
+    return " ".join([blueprint.region, *(str(cidr) for cidr in ranges if cidr)])
+
+
 def _internal_rules(blueprint: Blueprint, key: str) -> dict[str, str]:
     return {
         "internal": cloud_name(blueprint.name, key, "internal"),
@@ -121,6 +132,7 @@ def _primary(blueprint: Blueprint, addresses: AddressPlan, ipv6: bool) -> Vpc:
             "iap_ssh": cloud_name(blueprint.name, "net-iap-ssh"),
         },
         ipv6=ipv6,
+        generation=_generation(blueprint, [addresses.nics[0], addresses.private_services]),
     )
 
 
@@ -181,4 +193,5 @@ def _fabric_vpc(
         mtu=facts.mtu,
         profile=f"{pool.zone}-{facts.profile}" if facts.profile else None,
         ipv6=not facts.profile and _dual_stack(blueprint, pool),
+        generation=_generation(blueprint, [subnet.cidr for subnet in subnets]),
     )

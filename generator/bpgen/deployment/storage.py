@@ -1,5 +1,7 @@
 """Volumes with their names, sizes and mount points decided."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from bpgen import catalog
@@ -8,6 +10,7 @@ from bpgen.blueprint.storage import VolumeSpec
 from bpgen.catalog.orchestrators import SLURM
 from bpgen.catalog.products import StorageType
 from bpgen.deployment.names import bucket_name, cloud_name
+from bpgen.deployment.networks import Network
 
 HOME = "/home"
 OUTPUTS = "outputs"  # the bucket that Vertex AI training jobs write to
@@ -26,10 +29,17 @@ class Volume(NamedTuple):
     address: str | None  # known only for an existing one
     existing: bool
     keep: bool
+    fixed_settings: Mapping[str, str] = MappingProxyType({})  # changing one replaces it
+    generation: str | None = None  # set if a replacement needs a new name
 
     @property
     def type(self) -> str:
         return self.facts.id
+
+    @property
+    def summary(self) -> str:
+        """Changes exactly when this becomes another volume."""
+        return " ".join(self.fixed_settings.values()) or self.id
 
     @property
     def id(self) -> str:
@@ -39,14 +49,34 @@ class Volume(NamedTuple):
         return f"projects/{self.project}/locations/{self.location}/instances/{self.cloud_name}"
 
 
-def plan_storage(blueprint: Blueprint) -> tuple[Volume, ...]:
+def plan_storage(blueprint: Blueprint, network: Network | None) -> tuple[Volume, ...]:
     """The blueprint's volumes, and any more that its orchestrator needs, in name order."""
     volumes = {name: _volume(blueprint, name, spec) for name, spec in blueprint.storage.items()}
     if blueprint.orchestrator in SLURM and all(v.mount != HOME for v in volumes.values()):
         volumes.setdefault("home", _default(blueprint, "home", "filestore"))
     if blueprint.traits.control_plane == "vertex" and not blueprint.vertex.serves:
         volumes.setdefault(OUTPUTS, _default(blueprint, OUTPUTS, "bucket"))
-    return tuple(volumes[name] for name in sorted(volumes))
+    return tuple(_with_fixed_settings(blueprint, network, volumes[n]) for n in sorted(volumes))
+
+
+def _with_fixed_settings(blueprint: Blueprint, network: Network | None, volume: Volume) -> Volume:
+    if volume.existing:
+        return volume
+    vpc = network.primary if network and volume.facts.file_system else None
+    settings = {
+        "type": volume.type,
+        "name": volume.cloud_name,
+        "project": volume.project,
+        "location": volume.location,
+        "network": vpc and (vpc.generation or vpc.id),
+        "share": volume.share,
+        "throughput": volume.throughput,
+    }
+    fixed = {name: str(value) for name, value in settings.items() if value}
+    volume = volume._replace(fixed_settings=fixed)
+    # Instance templates refer to the volume, so Terraform creates its replacement first.
+    in_templates = blueprint.traits.nodes == "instance-groups"
+    return volume._replace(generation=volume.summary) if in_templates else volume
 
 
 def _default(blueprint: Blueprint, name: str, kind: str) -> Volume:

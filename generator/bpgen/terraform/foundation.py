@@ -73,6 +73,7 @@ def _add_primary_vpc(
             "secondary_ranges": {k: str(v) for k, v in secondary.items() if addresses.pods},
         },
         firewall_names=vpc.firewall,
+        generation=vpc.generation,
     )
 
 
@@ -90,5 +91,7 @@ def _add_fabric_vpc(root: Root, deployment: Deployment, vpc: Vpc, services: Modu
         network_profile=vpc.profile,
         subnets={subnet.name: str(subnet.cidr) for subnet in vpc.subnets if subnet.cidr},
         firewall_names=vpc.firewall,
+        generation=vpc.generation,
+        keep_names=deployment.traits.control_plane == "gke" or None,
         shared_with=shared_with if vpc.project != deployment.project else None,
     )

@@ -54,6 +54,7 @@ class Root:
     ephemeral: dict[str, dict[str, Any]] = field(default_factory=dict)
     modules: dict[str, Module] = field(default_factory=dict)
     outputs: dict[str, tuple[Any, str]] = field(default_factory=dict)
+    moved: dict[str, str] = field(default_factory=dict)  # each old address, and its new one
 
     def add(
         self, name: str, source: str, /, *, depends_on: Sequence[Module] = (), **inputs: Any

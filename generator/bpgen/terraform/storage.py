@@ -52,6 +52,7 @@ def _add_volume(
         "name": volume.cloud_name,
         "labels": deployment.labels,
         "keep": volume.keep,
+        "generation": volume.generation,
     }
     if volume.facts.file_system:
         inputs |= {
@@ -86,5 +87,6 @@ def _peered_network(
         name=deployment.network.private_services_range,
         network_id=foundation.network_id,
         cidr=str(deployment.network.addresses.private_services),
+        generation=deployment.network.primary.generation,
     )
     return peering["network_id"]

@@ -43,6 +43,7 @@ def _overrides(root: Root) -> dict[str, Any]:
         "provider": to_json({n: p.configurations or None for n, p in root.providers.items()}),
         "ephemeral": _wrap_in_lists(root.ephemeral),
         "output": outputs,
+        "moved": [{"from": old, "to": new} for old, new in root.moved.items()],
         "module": {n: meta for n, m in root.modules.items() if (meta := _meta_arguments(m))},
     }
 

@@ -13,6 +13,7 @@ from bpgen.deployment.gke.components import Component
 from bpgen.deployment.gke.labels import POOL_LABEL, SYSTEM_POOL
 from bpgen.deployment.gke.nics import claimable_nics
 from bpgen.deployment.gke.settings import ClusterSettings
+from bpgen.deployment.names import digest
 from bpgen.deployment.placement import ResourcePolicy, workload_policy
 from bpgen.deployment.pools import Pool
 
@@ -40,6 +41,7 @@ class NodePools(NamedTuple):
     labels: Mapping[str, str]
     auto_upgrade: bool
     max_unavailable: int
+    generation: str | None  # changes when the VPCs of its extra NICs are replaced
     timeout_minutes: Mapping[str, int]  # for each of `Pool.groups`
 
 
@@ -77,6 +79,7 @@ def plan_node_pools(common: CommonPlan, pool: Pool, settings: ClusterSettings) -
     labels = {**pool.spec.labels, **machine.gke.node_labels, POOL_LABEL: pool.name}
     if machine.fabric and settings.networking == "dranet":
         labels["cloud.google.com/gke-networking-dra-driver"] = "true"
+    rails = [str(nic.vpc.generation) for nic in common.nics(pool)[1:]]
     frozen = common.blueprint.gke.maintenance.freeze
     return NodePools(
         autoscaling=pool.elastic and pool.nodes > 0,
@@ -89,6 +92,7 @@ def plan_node_pools(common: CommonPlan, pool: Pool, settings: ClusterSettings) -
         labels=labels,
         auto_upgrade=settings.release_channel != "none" or not frozen,
         max_unavailable=at_once,
+        generation=digest(" ".join(rails)) if rails else None,
         timeout_minutes={
             group.name: max(
                 _MIN_TIMEOUT_MINUTES, math.ceil(group.nodes / at_once) * _MINUTES_PER_NODE

@@ -25,8 +25,8 @@ def plan_settings(common: CommonPlan) -> ClusterSettings:
     unshielded = _all_of_some([not machine.gke.shielded_nodes for machine in accelerated])
     no_channel = _all_of_some([not machine.gke.release_channel for machine in accelerated])
     networking = spec.networking or ("dranet" if dranet else "multi-network")
-    # A live cluster cannot turn multi-networking back on, and it does nothing without Network
-    # objects. So it stays on when a TPU pool moves the cluster to DRANET.
+    # Multi-networking does nothing without Network objects, so it stays on when a TPU pool moves
+    # the cluster to DRANET. That spares a live cluster an update.
     only_tpus = not spec.networking and all(machine.kind == "tpu" for machine in with_fabric)
     return ClusterSettings(
         autopilot=autopilot,

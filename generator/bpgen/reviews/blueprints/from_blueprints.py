@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from bpgen.deployment import Deployment
-from bpgen.reviews.blockers import Protected
 from bpgen.reviews.blueprints.blame import Blame
+from bpgen.reviews.blueprints.blocking import record_blockers
 from bpgen.reviews.blueprints.calls import Call, ModuleCalls, Replaced, calls_of
 from bpgen.reviews.causes import Action
 from bpgen.reviews.changeset import BeforeAfter, ChangeSet, Edit, SettingChange, Values
@@ -16,7 +16,6 @@ from bpgen.reviews.summarize import summarize
 from bpgen.reviews.versions import Versions
 
 _ROOT_SETTINGS = Subject("", "Terraform settings")
-_PROTECTIONS = ("keep", "deletion_protection")
 
 
 def predict(
@@ -40,6 +39,8 @@ def build_change_set(old: Deployment | None, new: Deployment | None) -> ChangeSe
     change_set = compare_calls(name, *(calls_of(side) if side else None for side in (old, new)))
     if old:
         _record_fabrics(change_set, old)
+    if old and new:
+        record_blockers(change_set, old, new)
     return change_set
 
 
@@ -114,8 +115,6 @@ def _record_edit(
     impact: Impact,
     settings: Sequence[SettingChange] = (),
 ) -> None:
-    is_protected = any(call.inputs.get(key) is True for key in _PROTECTIONS)
-    is_lost = action in ("replace", "delete")
     edit = Edit(
         action,
         impact,
@@ -124,7 +123,6 @@ def _record_edit(
         is_primary=call.subject.is_primary(call.table.kind),
         group=name,
         advice=call.table.advice,
-        blocked=Protected.in_blueprint(call.subject) if is_protected and is_lost else None,
     )
     change_set.edits[call.subject].append(edit)
 

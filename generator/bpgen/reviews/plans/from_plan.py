@@ -47,6 +47,9 @@ def build_change_set(planned: Sequence[Resource], drifted: Sequence[Resource]) -
     for pool, names in networks_used.items():
         for name in names & fabrics.keys():
             change_set.pools_on_fabric[fabrics[name]].add(pool)
+    if len(change_set.edits) > 1:  # the guard's records only repeat the other changes
+        for subject in [each for each in change_set.edits if each.kind == "records"]:
+            del change_set.edits[subject]
     return change_set
 
 

@@ -44,7 +44,7 @@ def _general_advice(change_set: ChangeSet, subject: Subject, change: Change) -> 
         yield from setting.advice or filter(None, [topic(setting.topic).advice])
     if losses and subject.kind == "storage":
         yield (
-            "Safer: copy the data to a new volume first. To keep this one, "
+            "Safer: copy the data to a new volume first. To keep this one, lift any protection, "
             "`terraform state rm` it and name it under `existing`."
         )
     if losses and subject.kind == "guard" and (advice := topic("deletion protection").advice):

@@ -22,6 +22,7 @@ def build(context: BuildContext) -> None:
         region=deployment.region,
         zone=deployment.zone,
         cluster_id=plan.id,
+        generation=plan.home,
         labels=deployment.labels,
         network={
             "network_id": context.foundation.network_id,

@@ -65,8 +65,17 @@ def describe_groups(context: BuildContext) -> None:
 
 
 def _nic(context: BuildContext, nic: Nic) -> dict[str, Expr | str | None]:
-    subnetwork = nic.subnet.id if nic.position else context.foundation.subnetwork_id
+    subnetwork = _rail(context, nic) if nic.position else context.foundation.subnetwork_id
     return {"subnetwork": subnetwork, "type": nic.type, "stack_type": nic.stack_type}
+
+
+def _rail(context: BuildContext, nic: Nic) -> Expr:
+    """Taken from the module, because a replaced VPC has new names."""
+    vpc = context.foundation.fabric[nic.vpc.key]
+    if nic.subnet.cidr:
+        return vpc[f'subnetwork_ids["{nic.subnet.name}"]']
+    prefix = nic.subnet.id.removesuffix(nic.vpc.name)  # Google names this subnet after its VPC
+    return Expr(f'"{prefix}${{{vpc["network_name"].code}}}"')
 
 
 def _placement(context: BuildContext, pool: Pool, policy: ResourcePolicy) -> dict[str, Expr | str]:

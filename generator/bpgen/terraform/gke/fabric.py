@@ -29,7 +29,8 @@ def add_fabric(context: BuildContext, releases: Releases) -> None:
     for name, component in plan.components.items():
         if component.supplier == "manifest" and (text := component.manifest):
             vpcs = list(context.foundation.fabric.values()) if name == NETWORKS else []
-            releases.verbatim(name, text, after=vpcs, namespace=component.missing_namespace)
+            namespace, editable = component.missing_namespace, name != NETWORKS
+            releases.verbatim(name, text, after=vpcs, namespace=namespace, editable=editable)
 
 
 def _add_networks(context: BuildContext, releases: Releases) -> None:
@@ -40,11 +41,12 @@ def _add_networks(context: BuildContext, releases: Releases) -> None:
             key = nic.vpc.key
             by_release[key.rstrip(digits) if nic.vpc.role == "data" else key][name] = nic
     for key, nics in sorted(by_release.items()):
-        vpcs = dict.fromkeys(nic.vpc.key for nic in nics.values())
+        vpcs = {nic.vpc.key: str(nic.vpc.generation) for nic in nics.values()}
         releases.objects(
             f"networks_{key}",
             [each for name, nic in nics.items() for each in _network(name, nic)],
             after=[context.foundation.fabric[vpc] for vpc in vpcs],
+            generation=list(vpcs.values()),
         )
 
 

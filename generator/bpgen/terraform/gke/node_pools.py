@@ -35,6 +35,7 @@ def add_node_pools(context: BuildContext, plan: GkePool, cluster: Module, identi
             {"network": nic.vpc.name, "subnetwork": nic.subnet.name}
             for nic in deployment.nics(pool)[1:]
         ],
+        "generation": nodes.generation,
         "service_account": identity["email"],
         "node_labels": nodes.labels,
         "taints": [

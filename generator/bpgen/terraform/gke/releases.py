@@ -34,18 +34,29 @@ class Releases:
         namespace: str | None = None,
         release: str | None = None,
         unknown: Mapping[str, Expr] | None = None,
+        generation: Sequence[Expr | str] = (),
     ) -> Module:
-        """`unknown` holds what Terraform fills in at apply, each written as `${key}`."""
+        """`unknown` holds what Terraform fills in at apply, each written as `${key}`.
+
+        Changing `generation` reinstalls the objects, which is the only way to change some kinds.
+        """
         path = f"manifests/{_hyphenated(name)}.yaml{'.tftpl' if unknown else ''}"
         contents = self.context.folder.write(path, to_yaml(objects))
         manifest = _template(path, unknown) if unknown else contents
-        return self._local(name, manifest, after, namespace, release)
+        return self._local(name, manifest, after, namespace, release, generation)
 
     def verbatim(
-        self, name: str, text: str, *, after: Sequence[Module], namespace: str | None
+        self,
+        name: str,
+        text: str,
+        *,
+        after: Sequence[Module],
+        namespace: str | None,
+        editable: bool,
     ) -> Module:
         manifest = self.context.folder.write(f"manifests/{name}.yaml", text)
-        return self._local(name, manifest, after, namespace, None)
+        generation = [] if editable else [Expr(f"sha256({manifest.code})")]
+        return self._local(name, manifest, after, namespace, None, generation)
 
     def chart(
         self, release: ChartRelease, values: Object, *, after: Sequence[Module], wait: bool
@@ -74,6 +85,7 @@ class Releases:
         after: Sequence[Module],
         namespace: str | None,
         release: str | None,
+        generation: Sequence[Expr | str],
     ) -> Module:
         return self.context.root.add(
             f"k8s_{name}",
@@ -82,6 +94,7 @@ class Releases:
             name=release or _hyphenated(name),
             namespace=namespace,
             manifest=manifest,
+            generation=generation or None,
         )
 
     def __post_init__(self) -> None:

@@ -22,12 +22,14 @@ def add_volumes(context: BuildContext, releases: Releases) -> None:
         grant_buckets(context, Expr(f'"serviceAccount:${{{pool}}}[{NAMESPACE}/{account}]"'))
     for name, store in context.stores.items():
         object_name = plan.persistent_volumes[name]
+        unknown = {"address": store.address} if isinstance(store.address, Expr) else {}
         releases.objects(
             f"volume_{name}",
             _objects(store.volume, object_name),
             after=[store.module] if store.module else [],
             release=f"volume-{object_name}",
-            unknown={"address": store.address} if isinstance(store.address, Expr) else None,
+            unknown=unknown,
+            generation=list(unknown.values()),  # a replaced file system has a new address
         )
     if plan.storage_class:
         storage_class = resource(

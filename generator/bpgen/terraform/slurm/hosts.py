@@ -12,6 +12,7 @@ RANDOM_VERSION = "~> 3.7"  # the first with an ephemeral password
 
 def add_state(context: BuildContext, identity: Module) -> Module:
     deployment, plan = context.deployment, context.deployment.slurm
+    assert deployment.network is not None
     context.root.providers["random"] = Provider(RANDOM_VERSION)
     return context.root.add(
         "cluster",
@@ -23,6 +24,7 @@ def add_state(context: BuildContext, identity: Module) -> Module:
         name=plan.state_name,
         subnetwork=context.foundation.subnetwork_id,
         disk_type=plan.controller.machine.balanced_disk,
+        generation=deployment.network.summary,
         key_reader=identity["member"],
         labels=deployment.labels,
         deletion_protection=deployment.deletion_protection,
