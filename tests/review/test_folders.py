@@ -332,7 +332,7 @@ def test_a_folder_left_behind_by_a_moved_output_is_still_compared():
     edit(FOLDER / "main.tf.json", '"nodes": 4', '"nodes": 1')
     found = report("diff", "--base", "main", "clusters")["changes"]
     assert [(c["deployment"], c["subject"], c["impact"]) for c in found] == [
-        (str(FOLDER), "folder", "destroy"),
+        (None, f"folder {FOLDER}", "destroy"),
         (str(FOLDER), "pool train", "shrink"),
         ("demo", "folder", "grow"),
     ]
@@ -340,9 +340,9 @@ def test_a_folder_left_behind_by_a_moved_output_is_still_compared():
 
 def test_a_folder_with_no_blueprint_comes_and_goes():
     shutil.copytree(FOLDER, ".hidden/other")
-    assert {"folder": "destroy", "pool train": "grow"}.items() <= levels().items()
+    assert {"folder .hidden/other": "destroy", "pool train": "grow"}.items() <= levels().items()
     Path(".hidden/other/.bpgen-standalone").touch()
-    assert "folder" not in levels()
+    assert "folder .hidden/other" not in levels()
     commit(".")
     assert levels() == {}
     shutil.rmtree(".hidden")

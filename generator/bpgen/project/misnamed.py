@@ -12,7 +12,6 @@ from bpgen.source.discovery import PROJECT_FILE
 from bpgen.source.recognition import holds_project_settings
 from bpgen.wording import closest
 
-_CODE = "policy-file"
 _BACKUP_SUFFIXES = ("~", ".bak", ".orig", ".swp")
 
 
@@ -29,13 +28,15 @@ def _problems(folder: Path, names: list[str]) -> Iterator[Diagnostic]:
         file = folder / PROJECT_FILE
         kind = "a link to no file" if file.is_symlink() else "not a file"
         message = f"{PROJECT_FILE} is {kind}, so no policy can be read from it"
-        yield Diagnostic(_CODE, Location(str(file)), message, "make it a file, or remove it")
+        yield Diagnostic(
+            "policy-file", Location(str(file)), message, "make it a file, or remove it"
+        )
     for name in filter(_is_near_miss, names):
         is_backup = has_project and name.endswith(_BACKUP_SUFFIXES)
         if not is_backup and _has_settings(folder / name):
             message = f"bpgen reads only {PROJECT_FILE}, so the settings in {name} would be ignored"
             fix = f"move them to {PROJECT_FILE}" if has_project else f"rename it to {PROJECT_FILE}"
-            yield Diagnostic(_CODE, Location(str(folder / name)), message, fix)
+            yield Diagnostic("policy-file", Location(str(folder / name)), message, fix)
 
 
 def _is_near_miss(name: str) -> bool:

@@ -12,12 +12,12 @@ from bpgen.diagnostics import BlueprintError, Diagnostic, Location
 from bpgen.pipeline import Checked
 from bpgen.project.ownership import STANDALONE_FILE, Owners, rendered_folders
 from bpgen.reviews.blueprints.folders.compare import FolderVersion, unexplained
-from bpgen.reviews.blueprints.folders.configuration import CODE
+from bpgen.reviews.blueprints.folders.configuration import reads_outside
 from bpgen.reviews.blueprints.folders.snapshot import Snapshot
 from bpgen.reviews.blueprints.folders.trees import CommitTree, Tree, WorkTree
 from bpgen.reviews.blueprints.state import is_left_behind
 from bpgen.reviews.causes import Setting, SettingsChanged, SimpleCause
-from bpgen.reviews.model import Change, Impact, Source, Verb, total, worst_first
+from bpgen.reviews.model import Change, Impact, Verb, total, worst_first
 from bpgen.source.discovery import default_output
 
 
@@ -126,7 +126,7 @@ def _is_unchanged(was: Snapshot | None, now: Snapshot | None) -> bool:
     """Equal files can still differ in what they read from outside the folder."""
     if not (was and now) or (was.path, was.files) != (now.path, now.files):
         return False
-    return not any(b"../" in data for path, data in now.files.items() if CODE.fullmatch(path))
+    return not reads_outside(now.files)
 
 
 def _moved(deployment: Deployment, was: Snapshot, now: Snapshot) -> Change:
@@ -147,11 +147,9 @@ def _unowned(path: str) -> Change:
     return Change(
         Impact.DESTROY,
         Verb.CANNOT_JUDGE,
-        "folder",
+        f"folder {path}",
         SimpleCause.NO_BLUEPRINT,
         advice=["No policy has checked it. `bpgen render --check` says how to fix that."],
-        deployment=path,
-        source=Source(path, 1, ""),
     )
 
 

@@ -22,12 +22,13 @@ from bpgen.reviews.model import Change, Impact, Size, Source, Verb, total
 from bpgen.reviews.subjects import Subject
 from bpgen.reviews.summarize import summarize
 from bpgen.terraform.files import ROOT_FILE
+from bpgen.wording import count
 
 _ROOTS = (".", REQUESTS_FOLDER)
 _LOCK_FILE = ".terraform.lock.hcl"
 _LOCKED_VERSION = re.compile(r'provider "(?:[^"/]*/)?([^"]+)" \{\s*version\s*=\s*"([^"]+)"')
 _COPY_VERBS = {Impact.RESTART: Verb.MAY_DISRUPT, Impact.SHRINK: Verb.MAY_DISRUPT}
-_MAX_DETAILS = 12
+_MAX_HARMLESS_LISTED = 3
 # The code that judges inputs expects the shapes that builders write. A hand edit can have any.
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
 
@@ -155,12 +156,14 @@ def _copies(
     found = [(level, c, address) for c in copies for address, level in c.levels.items()]
     found.sort(key=lambda item: -item[0])
     impact, worst, _ = found[0] if found else (Impact.SAFE, copies[0], "")
+    # An upgrade can touch a hundred descriptions, which must not bury the rest.
+    listed = [item for item in found if item[0] > Impact.SAFE] or found[:_MAX_HARMLESS_LISTED]
     details = []
-    for level, copy, address in found[:_MAX_DETAILS]:
+    for level, copy, address in listed:
         topics = ", ".join(dict.fromkeys(copy.settings.get(address, ())))
         details.append(f"{level}: {address} in {copy.directory}{topics and f' ({topics})'}")
-    if len(found) > _MAX_DETAILS:
-        details.append(f"and {len(found) - _MAX_DETAILS} more")
+    if others := len(found) - len(listed):
+        details.append(f"safe: {count(others, 'other block')}")
     disturbed = {call for level, c, _ in found if level >= Impact.RESTART for call in c.callers}
     is_there = worst.file in new.snapshot.files
     return Change(

@@ -181,6 +181,12 @@ def is_content(path: str) -> bool:
     return path == "." or not _NOT_CONTENT.fullmatch(name)
 
 
+def reads_outside(files: Mapping[str, bytes]) -> bool:
+    """Whether any code may name a path above its own directory."""
+    code = (data for path, data in files.items() if CODE.fullmatch(path))
+    return any(b"../" in data or b'.."' in data for data in code)
+
+
 def _reading_order(name: str) -> tuple[bool, bool, str]:
     """Later files win: overrides over the rest, and *.auto.tfvars over terraform.tfvars."""
     return bool(_OVERRIDE.fullmatch(name)), ".auto.tfvars" in name, name

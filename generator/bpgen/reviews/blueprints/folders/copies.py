@@ -4,7 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from bpgen.reviews.blueprints.folders import blocks
-from bpgen.reviews.blueprints.folders.configuration import CODE, Configuration, is_content
+from bpgen.reviews.blueprints.folders.configuration import (
+    CODE,
+    Configuration,
+    is_content,
+    reads_outside,
+)
 from bpgen.reviews.blueprints.folders.module_calls import bundled_name
 from bpgen.reviews.blueprints.folders.snapshot import Snapshot
 from bpgen.reviews.model import Impact
@@ -33,7 +38,7 @@ def changed_copies(old: Configuration, new: Configuration) -> Iterator[CopyChang
         else:  # its calls are reported as new, so only the user's own files are news
             before, own_before = {k: v for k, v in after.items() if k not in own_after}, {}
         differing = sorted(k for k in {*before, *after} if before.get(k) != after.get(k))
-        if not differing and not any(b"../" in data for data in own_after.values()):
+        if not differing and not reads_outside(own_after):
             continue
 
         versions = [
