@@ -205,6 +205,14 @@ def test_an_upgrade_is_acknowledged_apart_from_inputs_and_hand_edits():
     )
 
 
+def test_a_new_boot_script_does_not_replace_a_tpu_slice():
+    shutil.copy(EXAMPLES / "tpu-vms.yaml", "clusters")
+    cli("render", "clusters")
+    commit(".")
+    edit("clusters/deployments/jax-lab/scripts/boot.sh", "pipefail", "pipefail # newer")
+    assert levels() == {"pool slice": "safe"}
+
+
 def test_a_manifest_and_a_chart_are_read():
     edit(FOLDER / "manifests/fabric-train.yaml", "kind:", "# A comment.\nkind:")
     write("modules/gke-objects/chart/templates/objects.yaml", "")
