@@ -17,6 +17,10 @@ resource "google_compute_firewall" "health_checks" {
     protocol = "tcp"
     ports    = ["8319"]
   }
+
+  lifecycle {
+    replace_triggered_by = [terraform_data.fixed] # a rule cannot move to another VPC
+  }
 }
 
 # The provider plans a new network or /home as an update, which Cluster Director refuses.

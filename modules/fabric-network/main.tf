@@ -64,6 +64,10 @@ resource "google_compute_firewall" "internal" {
       protocol = allow.value
     }
   }
+
+  lifecycle {
+    replace_triggered_by = [google_compute_network.this.id] # a rule cannot move to another VPC
+  }
 }
 
 resource "google_compute_firewall" "internal_ipv6" {
@@ -79,5 +83,9 @@ resource "google_compute_firewall" "internal_ipv6" {
     content {
       protocol = allow.value
     }
+  }
+
+  lifecycle {
+    replace_triggered_by = [google_compute_network.this.id] # a rule cannot move to another VPC
   }
 }
