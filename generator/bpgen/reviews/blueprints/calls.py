@@ -13,7 +13,6 @@ from bpgen.reviews.model import Impact, Size, total
 from bpgen.reviews.sizes import sized
 from bpgen.reviews.subjects import Subject, pool_subject, subject_of
 from bpgen.reviews.tables import ImpactTable, module_tables, resource_tables
-from bpgen.terraform.protection import GUARD
 from bpgen.terraform.root import Expr, Module, Root, file
 
 # The calls that are being replaced, each with the outputs that keep their values.
@@ -43,7 +42,7 @@ class ModuleCalls:
             module.name: self._call(module)
             for each in (root, *other_roots)
             for module in each.modules.values()
-            if module.name != GUARD  # it only records the other calls' settings
+            if module.source != "change-guard"  # it only repeats the other calls' settings
         }
 
     def inputs(self, name: str, replaced: Replaced) -> Any:

@@ -13,6 +13,7 @@ from bpgen.reviews.blueprints.calls import Call, ModuleCalls, calls_of
 from bpgen.reviews.blueprints.folders import blocks
 from bpgen.reviews.blueprints.folders.configuration import Configuration
 from bpgen.reviews.blueprints.folders.copies import CopyChange, changed_copies
+from bpgen.reviews.blueprints.folders.first_release import adopt_records
 from bpgen.reviews.blueprints.folders.module_calls import calls_in
 from bpgen.reviews.blueprints.folders.snapshot import Snapshot
 from bpgen.reviews.blueprints.from_blueprints import compare_calls
@@ -96,7 +97,8 @@ def _calls(name: str, old: FolderVersion, new: FolderVersion) -> Iterator[Change
     renamed: dict[str, str] = {}
     for before, after in zip(old.roots, new.roots, strict=True):
         renamed |= blocks.moves(before, after)
-    old_calls = calls_in(old.roots, old.planned, renamed) if renamed else old.calls
+    old_calls = calls_in(old.roots, old.planned, renamed)
+    adopt_records(old_calls, new.calls)
     for subject, change in summarize(compare_calls(name, old_calls, new.calls)).items():
         calls = [*old_calls.calls.items(), *new.calls.calls.items()]
         addresses = [f"module.{c.parent or n}" for n, c in calls if c.subject == subject]

@@ -1,0 +1,25 @@
+"""`diff --base` on a pull request that only renders 0.1.0's folders again."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.review.support import commit
+from tests.support import EXAMPLES, cli
+from tests.upgrade import released
+
+pytestmark = pytest.mark.slow
+
+
+def test_only_the_module_copies_need_acknowledging(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a4-gke", "slurm", "cluster-director"):
+        blueprint = shutil.copy(EXAMPLES / f"{name}.yaml", tmp_path)
+        folder = released.render(blueprint, tmp_path / name)
+        shutil.move(folder, tmp_path / "deployments" / folder.name)
+    commit(tmp_path)
+
+    assert cli("render", ".").exit_code == 0
+    changes = json.loads(cli("diff", ".", "--base", "HEAD", "--format", "json").stdout)["changes"]
+    assert {each["subject"] for each in changes if each["impact"] != "safe"} == {"module copies"}
