@@ -104,6 +104,8 @@ EDITS = [
     ("network.cidr", "172.16.0.0/12", {}),
     ("network.avoid", ["10.0.128.0/17"], {}),
     ("network.max_nodes", 100, {}),
+    ("network.dual_stack", True, {}),
+    ("network.dual_stack", True, EXISTING),
     *[
         (f"network.existing.{key}", "other-name", around)
         for key in ("network", "subnetwork", "project", "pods_range", "services_range")
@@ -125,6 +127,8 @@ EDITS = [
     ("gke.version", "1.40", {}),
     ("gke.release_channel", "stable", {}),
     ("gke.networking", "dranet", {P + "machine": "g2-standard-8"}),
+    ("gke.multi_networking", False, {P + "machine": "g2-standard-8"}),
+    ("gke.allow_net_admin", True, {}),
     ("gke.authorized_networks", ["203.0.113.0/24"], {}),
     ("gke.shielded_nodes", False, {}),
     ("gke.max_pods_per_node", 32, {}),
@@ -163,6 +167,7 @@ EDITS = [
         for key, way in (("project", "name"), ("name", "name"), ("family", "family"))
     ],
     ("slurm.default_partition", "q", TWO_POOLS),
+    ("slurm.imex", True, {}),
     ("slurm.prolog", "date", {}),
     ("slurm.epilog", "date", {}),
     ("vertex.model", "Qwen/Qwen3-0.6B", SERVING),

@@ -62,7 +62,8 @@ def _cell(report: Report, notes: list[str]) -> str:
     worst = [change for change in report["changes"] if change["impact"] == level]
     if level != "safe":
         return f"`{level}` " + ", ".join(change["subject"] for change in worst)
-    advice = dict.fromkeys(line for change in worst for line in change["advice"])
+    noted = [c for c in worst if c is worst[0] or c["subject"].startswith("pool ")]
+    advice = dict.fromkeys(line for change in noted for line in change["advice"])
     notes += [line for line in advice if line not in notes]
     links = (f"[({notes.index(line) + 1})](#notes)" for line in advice)
     return " ".join([f"`{level}`", worst[0]["subject"], *links])

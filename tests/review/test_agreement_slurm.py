@@ -10,7 +10,7 @@ pytestmark = pytest.mark.slow
 CPU = {"machine": "n2-standard-8", "nodes": 2}
 A4 = {"machine": "a4-highgpu-8g", "nodes": 4, "capacity": {"type": "reservation", "name": "b200"}}
 BLUEPRINT = {
-    "slurm": {"login": {"nodes": 2}},
+    "slurm": {"login": {"nodes": 2}, "default_partition": "grown"},
     "pools": {"grown": A4, "shrunk": A4, "moved": A4, "disk": CPU, "labelled": CPU, "gone": CPU},
     "storage": {"data": {"type": "bucket", "keep": False}},
 }

@@ -103,6 +103,20 @@ class GkeSpec(Section):
         Networking | None,
         about("How Pods get fabric NICs. Default: multi-network, unless all need dranet."),
     ] = None
+    multi_networking: Annotated[
+        bool | None,
+        about(
+            "The cluster's switch for Network objects. Default: false only if `networking` is "
+            "dranet, either as stated or for a GPU pool."
+        ),
+    ] = None
+    allow_net_admin: Annotated[
+        bool | None,
+        about(
+            "Lets Pods have NET_ADMIN. Default: only if a pool uses TCPX or TCPXO.",
+            only=["gke-autopilot"],
+        ),
+    ] = None
     authorized_networks: Annotated[
         list[Cidr],
         about(

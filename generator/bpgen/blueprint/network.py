@@ -35,6 +35,13 @@ class NetworkSpec(Section):
             le=MAX_NODES,
         ),
     ] = None
+    dual_stack: Annotated[
+        bool | None,
+        about(
+            "Internal IPv6 on the primary VPC. Default: only if a pool needs it, as A4X Max does.",
+            only=["slurm", "vms"],
+        ),
+    ] = None
     existing: Annotated[
         ExistingNetwork | None,
         about("A VPC for the primary NIC, in place of a new one. bpgen still builds the rails."),

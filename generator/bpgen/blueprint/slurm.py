@@ -38,6 +38,10 @@ class SlurmSpec(Section):
         str | None,
         about("The pool that takes jobs naming no partition. Default: the first by name."),
     ] = None
+    imex: Annotated[
+        bool | None,
+        about("Slurm's IMEX plugin. Default: only if a pool has NVL72 racks.", only=["slurm"]),
+    ] = None
     prolog: Annotated[
         str | None, about("A Bash script run on each node before a job.", max_length=_MAX_SCRIPT)
     ] = None

@@ -64,7 +64,8 @@ class Network(NamedTuple):
 def plan_network(blueprint: Blueprint, pools: Sequence[Pool]) -> Network | None:
     if not (blueprint.traits.has_network and (addresses := plan_addresses(blueprint))):
         return None
-    primary = _primary(blueprint, addresses, any(_dual_stack(blueprint, pool) for pool in pools))
+    stated, needed = blueprint.network.dual_stack, any(_dual_stack(blueprint, p) for p in pools)
+    primary = _primary(blueprint, addresses, needed if stated is None else stated)
     vpcs: dict[str, Vpc] = {}
     nics = {pool.name: tuple(_nics(blueprint, pool, primary, addresses, vpcs)) for pool in pools}
     existing = blueprint.network.existing

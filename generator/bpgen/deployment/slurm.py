@@ -53,6 +53,7 @@ class SlurmCluster(NamedTuple):
     max_node_count: int
     partitions: Mapping[str, Partition]
     default_partition: str
+    imex: bool  # the switch plugin, which gives each job on a rack its own IMEX channel
     prolog: str | None
     epilog: str | None
     image_builds: Sequence[ImageBuild]
@@ -67,6 +68,7 @@ class SlurmCluster(NamedTuple):
 def plan_slurm(common: CommonPlan) -> SlurmCluster:
     spec = common.blueprint.slurm
     addresses = common.network.addresses.max_nodes if common.network else 0
+    has_racks = any(pool.machine.rack_nodes for pool in common.pools)
     return SlurmCluster(
         name=common.name.replace("-", "_"),
         controller=_controller(common),
@@ -76,6 +78,7 @@ def plan_slurm(common: CommonPlan) -> SlurmCluster:
         max_node_count=min(2 * addresses, _MAX_NODE_COUNT),
         partitions={pool.name: _partition(pool) for pool in common.pools},
         default_partition=slurm_common.default_partition(common),
+        imex=has_racks if spec.imex is None else spec.imex,
         prolog=_executable(spec.prolog),
         epilog=_executable(spec.epilog),
         image_builds=_image_builds(common.pools),

@@ -51,6 +51,15 @@ def autopilot_uncapped(deployment: Deployment, pool: Pool) -> Problems:
         yield Problem(pool.at_size, message, "add kueue to `gke.addons`, and queue the jobs")
 
 
+@rule("autopilot-net-admin", only=_AUTOPILOT)
+def autopilot_net_admin(deployment: Deployment) -> Problems:
+    """The sidecars of TCPX and TCPXO need the NET_ADMIN capability."""
+    for component in deployment.gke.components.values():
+        if component.facts.sidecar_image and not deployment.gke.allow_net_admin:
+            message = f"pool `{component.pools[0].name}` needs NET_ADMIN for its sidecar"
+            yield Problem(("gke", "allow_net_admin"), message, "remove it, or set it to true")
+
+
 @rule("autopilot-channel", only=_AUTOPILOT)
 def autopilot_channel(deployment: Deployment) -> Problems:
     """An Autopilot cluster is always in the rapid, regular or stable channel."""

@@ -31,6 +31,11 @@ def gke_cluster_wide(deployment: Deployment) -> Problems:
             "multi-network",
             lambda p: bool(p.machine.fabric) and "dranet" not in p.machine.gke.networking,
         ),
+        (
+            "multi_networking",
+            True,
+            lambda p: bool(p.machine.fabric) and settings.networking == "multi-network",
+        ),
         ("shielded_nodes", False, lambda p: not p.machine.gke.shielded_nodes),
         ("release_channel", "none", lambda p: not p.machine.gke.release_channel),
     ]

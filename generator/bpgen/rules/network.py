@@ -61,6 +61,19 @@ def network_not_private(deployment: Deployment) -> Problems:
         )
 
 
+@rule("network-dual-stack", only=["slurm", "vms"])
+def network_dual_stack(deployment: Deployment) -> Problems:
+    """`dual_stack` applies to the VPC that bpgen builds, and some machines need it."""
+    spec, at = deployment.blueprint.network, ("network", "dual_stack")
+    if spec.existing and spec.dual_stack is not None:
+        yield Problem(at, "bpgen never edits an existing VPC", "remove `dual_stack`")
+    elif spec.dual_stack is False:
+        for pool in deployment.pools:
+            if pool.machine.fabric and pool.machine.fabric.host_ipv6:
+                message = f"pool `{pool.name}` ({pool.machine.title}) needs IPv6 on the primary VPC"
+                yield Problem(at, message, "remove it, or set it to true")
+
+
 @rule("existing-network-ranges", only=KUBERNETES)
 def existing_network_ranges(deployment: Deployment) -> Problems:
     """bpgen never edits an existing subnet, so GKE needs its secondary ranges by name."""

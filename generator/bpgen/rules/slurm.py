@@ -44,6 +44,15 @@ def slurm_host_machine(deployment: Deployment) -> Problems:
             yield Problem(path, message, "use a CPU machine, such as n2-standard-8")
 
 
+@rule("slurm-imex", only=["slurm"])
+@each_pool
+def slurm_imex(deployment: Deployment, pool: Pool) -> Problems:
+    """Jobs on an NVL72 rack get their NVLink channel from Slurm's IMEX plugin."""
+    if pool.machine.rack_nodes and not deployment.slurm.imex:
+        message = f"pool `{pool.name}` ({pool.machine.title}) needs the IMEX plugin"
+        yield Problem(("slurm", "imex"), message, "remove it, or set it to true")
+
+
 @rule("slurm-version", waivable=True, only=["slurm"])
 def slurm_version(deployment: Deployment) -> Problems:
     """No node's Slurm may be newer than the controller's, judging by the names of their images."""

@@ -59,3 +59,14 @@
   at: pools.p.extra_nics
   says: [Shared VPC]
   fix: [orchestrator=gke]
+- rule: autopilot-net-admin
+  fails: |
+    orchestrator: gke-autopilot
+    pools:
+      p: {machine: a3-megagpu-8g, nodes: 2, capacity: spot}
+    gke:
+      allow_net_admin: false
+      components: {tcpxo: {enabled: false}, device-injector: {enabled: false}}
+  at: gke.allow_net_admin
+  says: ["NET_ADMIN"]
+  fix: [gke.allow_net_admin=true]

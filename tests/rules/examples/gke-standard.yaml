@@ -128,3 +128,11 @@
   at: gke.system_pool.machine
   says: ["e2-standard-8"]
   fix: ["gke.system_pool.machine=n2-standard-16"]
+- rule: gke-cluster-wide
+  fails: |
+    gke: {multi_networking: false}
+    pools:
+      p: {machine: a4-highgpu-8g, nodes: 2, capacity: spot}
+  at: gke.multi_networking
+  says: ["gke.multi_networking: true"]
+  fix: [gke.multi_networking=true]

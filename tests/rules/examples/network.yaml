@@ -96,3 +96,21 @@
   at: network.cidr
   says: ["no effect"]
   fix: ["network.cidr=null"]
+- rule: network-dual-stack
+  fails: |
+    orchestrator: vms
+    network: {dual_stack: false}
+    pools:
+      p: {machine: a4x-maxgpu-4g-metal, nodes: 18, capacity: {type: reservation, name: r}}
+  at: network.dual_stack
+  says: ["needs IPv6"]
+  fix: [network.dual_stack=true]
+- rule: network-dual-stack
+  fails: |
+    orchestrator: vms
+    network: {existing: {network: corp, subnetwork: ml}, dual_stack: true}
+    pools:
+      p: {machine: n2-standard-8, nodes: 2}
+  at: network.dual_stack
+  says: ["existing VPC"]
+  fix: [network.dual_stack=null]

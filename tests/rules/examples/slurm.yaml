@@ -52,3 +52,12 @@
   fix:
     - slurm.controller.image.project=advanced-compute-images
     - slurm.controller.image.family=aci-gpu-u2404-slurm-2605-cuda-132-nvidia-595-amd64
+- rule: slurm-imex
+  fails: |
+    orchestrator: slurm
+    slurm: {imex: false}
+    pools:
+      p: {machine: a4x-highgpu-4g, nodes: 18, capacity: {type: reservation, name: r}}
+  at: slurm.imex
+  says: ["IMEX"]
+  fix: [slurm.imex=true]

@@ -65,6 +65,7 @@ def plan_gke(common: CommonPlan) -> GkeCluster:
     components = plan_components(spec, common.pools, autopilot)
     charts = plan_charts(spec, list(components.values()))
     pools = {p.name: plan_gke_pool(common, p, settings, components) for p in common.pools}
+    net_admin = autopilot and any(c.facts.sidecar_image for c in components.values())
     return GkeCluster(
         name=common.name,
         settings=settings,
@@ -76,7 +77,7 @@ def plan_gke(common: CommonPlan) -> GkeCluster:
         storage_addons=[volume.type for volume in common.storage if volume.facts.csi.addon],
         system_pool=None if autopilot else plan_system_pool(spec.system_pool),
         max_pods_per_node=None if autopilot else spec.max_pods_per_node,
-        allow_net_admin=autopilot and any(c.facts.sidecar_image for c in components.values()),
+        allow_net_admin=net_admin if spec.allow_net_admin is None else spec.allow_net_admin,
         accelerator_quota=_accelerator_quota(pools.values()) if autopilot else {},
         pools=pools,
         components=components,

@@ -28,10 +28,11 @@ def plan_settings(common: CommonPlan) -> ClusterSettings:
     # Multi-networking does nothing without Network objects, so it stays on when a TPU pool moves
     # the cluster to DRANET. That spares a live cluster an update.
     only_tpus = not spec.networking and all(machine.kind == "tpu" for machine in with_fabric)
+    switch = networking == "multi-network" or only_tpus
     return ClusterSettings(
         autopilot=autopilot,
         networking=networking,
-        multi_networking=networking == "multi-network" or only_tpus,
+        multi_networking=switch if spec.multi_networking is None else spec.multi_networking,
         shielded_nodes=not unshielded if spec.shielded_nodes is None else spec.shielded_nodes,
         release_channel=spec.release_channel or ("none" if no_channel else "regular"),
     )

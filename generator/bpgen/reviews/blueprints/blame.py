@@ -19,22 +19,26 @@ _COMMON_CAUSES = ("orchestrator", "machine", "zone", "capacity", "workload")
 
 class Blame:
     def __init__(self, old: Document | None, new: Document | None) -> None:
-        self._old, self._new = old, new
+        self.old, self.new = old, new
 
     @cached_property
     def _edited(self) -> list[Keys]:
-        if not (self._old and self._new):
+        if not (self.old and self.new):
             return [("name",)]  # the whole blueprint was added or removed
-        edited = _edited_keys(self._old.root, self._new.root, ())
+        edited = _edited_keys(self.old.root, self.new.root, ())
         return [keys for keys in edited if keys[0] not in _IGNORED_KEYS]
 
-    def source(self, subject: Subject, topics: Sequence[str]) -> Source | None:
+    def source(
+        self, subject: Subject, topics: Sequence[str], pool: str | None = None
+    ) -> Source | None:
+        """`pool` is the one that is known to have caused the change."""
+        edited = [keys for keys in self._edited if not pool or keys[:2] == ("pools", pool)]
         topic_keys = [key for name in topics for key in topic(name).keys]
-        keys = min(self._edited, key=lambda k: _rank(k, subject, topic_keys), default=None)
+        keys = min(edited, key=lambda k: _rank(k, subject, topic_keys), default=None)
         if keys is None:
             return None
-        is_in_new = bool(self._new and self._new.nearest(keys)[1])
-        document = self._new if is_in_new else self._old
+        is_in_new = bool(self.new and self.new.nearest(keys)[1])
+        document = self.new if is_in_new else self.old
         assert document is not None
         place = document.locate(keys)
         return Source(place.file, place.line, dotted(keys), removed=not is_in_new)

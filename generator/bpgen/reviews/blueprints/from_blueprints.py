@@ -29,8 +29,14 @@ def predict(
         if old and state.is_left_behind(old, new):
             yield state.left_running(old, new, blame)
             old = None
-    for subject, change in summarize(build_change_set(old, new)).items():
-        yield replace(change, source=blame.source(subject, change.topics))
+    change_set, culprits = build_change_set(old, new), {}
+    if old and new and blame.old and blame.new and any(s.kind != "pool" for s in change_set.edits):
+        from bpgen.reviews.blueprints import side_effects  # most edits stay within their pools
+
+        culprits = side_effects.record(change_set, old, new, (blame.old, blame.new))
+    for subject, change in summarize(change_set).items():
+        pool = culprits.get((subject, change.topics[0])) if change.topics else None
+        yield replace(change, source=blame.source(subject, change.topics, pool))
 
 
 def build_change_set(old: Deployment | None, new: Deployment | None) -> ChangeSet:
