@@ -49,8 +49,8 @@ variable "share" {
   default     = "share"
 
   validation {
-    condition     = can(regex("^[a-z][a-z0-9_]{0,62}$", var.share))
-    error_message = "`share` must have up to 63 lower-case letters, digits and underscores, and start with a letter."
+    condition     = can(regex("^[A-Za-z][A-Za-z0-9_]{0,62}$", var.share))
+    error_message = "`share` must have up to 63 letters, digits and underscores, and start with a letter."
   }
 }
 

@@ -11,6 +11,9 @@ resource "terraform_data" "first_generation" {
 }
 
 locals {
+  # By tier, the size that a smaller instance cannot grow past.
+  threshold_gib = lookup({ 250 = 10224000, 500 = 5112000, 1000 = 2556000 }, var.throughput, 20448000)
+
   renamed = anytrue([for first in terraform_data.first_generation : first.input != var.generation])
   name    = local.renamed ? "${substr(var.name, 0, max(1, length(var.name) - 6))}${substr(sha256("${var.name} ${var.generation}"), 0, 6)}" : var.name
 }
@@ -44,6 +47,11 @@ resource "terraform_data" "first_size" {
     postcondition {
       condition     = var.size_gib >= self.input
       error_message = "Managed Lustre cannot shrink ${local.name} from ${self.input} GiB to ${var.size_gib} GiB. Create a smaller file system, and copy the data to it."
+    }
+
+    postcondition {
+      condition     = var.size_gib <= local.threshold_gib || self.input > local.threshold_gib
+      error_message = "Managed Lustre cannot grow ${local.name} past ${local.threshold_gib} GiB. Create a larger file system, and copy the data to it."
     }
   }
 }

@@ -170,8 +170,8 @@ class StorageType(Record):
     keys: Sequence[str]  # those that a new volume takes, beyond `type` and `mount`
     existing_keys: Sequence[str]
     csi: CsiDriver
-    sizes: Sequence[SizeBand] = ()
-    resizes: Literal["within-band", "only-up"] | None = None
+    sizes: Sequence[SizeBand] = ()  # an instance stays in the band that it was created in
+    shrinks: bool = True
     throughput: int | None = None  # the default tier
     share: str | None = None  # the default name of its share or file system
     share_pattern: str | None = None

@@ -64,7 +64,7 @@ def _subjects(common: CommonPlan, cluster: Cluster | None) -> Iterator[tuple[str
             for pool in (pool for pool in common.pools if pool.name in serving.endpoints):
                 replicas = cluster.replicas[pool.name]
                 endpoint = {
-                    "vertex.model": serving.model,
+                    "vertex.model": serving.garden_model or serving.model,
                     "machine": " ".join(str(part) for part in replicas.machine if part),
                     "capacity": pool.capacity.billing,
                     "replicas": f"{replicas.minimum} to {replicas.maximum}",

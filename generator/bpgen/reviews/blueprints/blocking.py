@@ -53,12 +53,11 @@ def _sizes(old: Deployment, new: Deployment) -> Blocks:
         if was.fixed_settings != volume.fixed_settings:
             continue  # it is replaced, and the new one can have any size
         facts, subject = volume.facts, f"storage {volume.name}"
-        if facts.resizes == "only-up" and volume.size_gib < was.size_gib:
+        bands = facts.size_bands(volume.throughput)
+        if volume.size_gib < was.size_gib and not facts.shrinks:
             yield subject, CannotShrink(facts.title)
-        if facts.resizes == "within-band":
-            bands = facts.size_bands(volume.throughput)
-            if blocker := OutsideSizeBand.check(bands, was.size_gib, volume.size_gib):
-                yield subject, blocker
+        elif blocker := OutsideSizeBand.check(bands, was.size_gib, volume.size_gib):
+            yield subject, blocker
 
 
 def _purchases(old: Deployment, new: Deployment) -> Blocks:
