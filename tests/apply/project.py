@@ -10,7 +10,7 @@ import pytest
 from tests.rig.cloud import Rig
 from tests.support import render
 
-_RENDERING = threading.Lock()  # CDKTF has one pipe to Node
+BPGEN = threading.RLock()  # bpgen is for one thread at a time: CDKTF has one pipe to Node
 
 
 def scenario(function):
@@ -48,9 +48,9 @@ class Project(Rig):
         return path
 
     def render(self, blueprint, *overrides, program="terraform"):
-        with _RENDERING:
+        with BPGEN:
             self.folder = render(self.scratch, blueprint, *overrides)
-            self.root = self.terraform(self.folder, program)
+        self.root = self.terraform(self.folder, program)
 
     def apply(self, blueprint, *overrides, program="terraform"):
         self.render(blueprint, *overrides, program=program)

@@ -1,28 +1,36 @@
 """The apply rig: real Terraform, the fake Google API, and a real control plane for GKE."""
 
+import json
 from contextlib import ExitStack
 from pathlib import Path
 
 from tests.rig import crds, loopback
 from tests.rig.google import FakeGoogle
 from tests.rig.kubernetes import Kubernetes
+from tests.rig.providers import Providers
 from tests.rig.terraform import Terraform
 from tests.support import skip_unless
 
+# By default the provider waits three seconds for more requests to batch, even to read.
+IMPATIENT = {"batching": {"enable_batching": True, "send_after": "100ms"}, "poll_interval": "100ms"}
+
 
 class Rig(ExitStack):
-    """An empty project, `acme-ml`, with room for one GKE cluster."""
+    """An empty project, `acme-ml`, whose newest GKE cluster has the control plane `kubernetes`."""
 
     def __init__(self):
         super().__init__()
         self.google = self.enter_context(FakeGoogle())
+        self.providers = self.enter_context(Providers())
         self.kubernetes = None
 
     def terraform(self, folder, program="terraform"):
         """Initializes a root against the fake. Call it again after each render."""
         if not self.kubernetes and any(Path(folder).glob("modules/gke-*")):
             self.start_kubernetes()
-        return Terraform(Path(folder), program, self.google.environment).init()
+        override = json.dumps({"provider": {"google": IMPATIENT}})
+        (Path(folder) / "rig_provider_override.tf.json").write_text(override, encoding="utf-8")
+        return Terraform(Path(folder), program, self.google.environment, self.providers).init()
 
     def start_kubernetes(self, *, for_pods=False):
         skip_unless(crds.folder(), crds.MISSING)
@@ -30,4 +38,8 @@ class Rig(ExitStack):
         self.google.store.control_plane = self._control_plane
 
     def _control_plane(self):
-        return self.kubernetes.ready().address, loopback.ca_file().read_bytes()
+        """A new cluster starts empty. Emptying a control plane is far quicker than starting one."""
+        if self.google.named("container.clusters"):
+            self.start_kubernetes()
+        self.kubernetes.ready().remove_releases()
+        return self.kubernetes.address, loopback.ca_file().read_bytes()

@@ -20,7 +20,8 @@ _ADMISSION_FOR_PODS = [
     "--disable-admission-plugins=TaintNodesByCondition",
     "--enable-admission-plugins=ExtendedResourceToleration",
 ]
-_ADMISSION_ALONE = ["--disable-admission-plugins=ServiceAccount"]  # it waits for a controller
+# Each of these waits for a controller.
+_ADMISSION_ALONE = ["--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection"]
 _CONTROLLERS = [
     *("daemonset-controller", "job-controller", "resourceclaim-controller"),
     *("persistentvolume-binder-controller", "serviceaccount-controller"),
@@ -172,10 +173,26 @@ class Kubernetes:
 
     def releases(self):
         """The installed Helm releases by name, each with its `manifest`, `config` and `version`."""
-        secrets = self.named("secrets").values()
-        packed = [s["data"]["release"] for s in secrets if s["type"] == "helm.sh/release.v1"]
+        secrets = self.request("GET", "/api/v1/secrets?labelSelector=owner=helm,status=deployed")
+        packed = [secret["data"]["release"] for secret in secrets["items"]]
         found = (json.loads(gzip.decompress(b64decode(b64decode(data)))) for data in packed)
-        return {r["name"]: r for r in found if r["info"]["status"] == "deployed"}
+        return {release["name"]: release for release in found}
+
+    def remove_releases(self):
+        """Uninstalls every Helm release."""
+        for release in self.releases().values():
+            namespace = f"--namespace={release['namespace']}"
+            self.helm("uninstall", release["name"], namespace, "--no-hooks")
+
+    def helm(self, *arguments):
+        connection = [
+            f"--kube-apiserver=https://{self.address}",
+            f"--kube-ca-file={loopback.ca_file()}",
+            f"--kube-token={TOKEN}",
+        ]
+        command = [tools.program("helm"), *connection, *arguments]
+        environment = offline_environment(HOME=str(self._folder))
+        subprocess.run(command, env=environment, capture_output=True, timeout=600, check=True)
 
     def _start(self, program, *arguments):
         with (self._folder / "log").open("a") as log:

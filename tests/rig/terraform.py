@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.rig import charts, loopback, tools
+from tests.rig.providers import Providers
 
 # The provider asks Google who the caller is. It retries a DNS failure for minutes, but gives up
 # at once on a proxy that refuses, and port 9 on loopback does.
@@ -21,6 +22,8 @@ OFFLINE = {
     "NO_GCE_CHECK": "true",
     "HTTPS_PROXY": "http://127.0.0.1:9",
 }
+# Go's garbage collector takes a third of a command's CPU time, so it waits until memory is short.
+SHORT_LIVED = {"GOGC": "off", "GOMEMLIMIT": "1GiB"}
 
 
 def offline_environment(**extra):
@@ -35,12 +38,16 @@ class Terraform:
     folder: Path
     program: str = "terraform"
     environment: dict = field(default_factory=dict)
+    providers: Providers | None = None
 
     def run(self, *arguments, ok=(0,)):
+        environment = offline_environment(**SHORT_LIVED, **self.environment)
+        if self.providers:
+            environment = self.providers.attach(self.folder, environment)
         result = subprocess.run(
             [tools.program(self.program), arguments[0], "-no-color", *arguments[1:]],
             cwd=self.folder,
-            env=offline_environment(**self.environment),
+            env=environment,
             capture_output=True,
             text=True,
             timeout=900,

@@ -123,6 +123,8 @@ def _update_pool(store, request):
     for key, value in request.body.items():
         if key in ("labels", "resourceLabels", "taints", "tags"):  # each comes in a wrapper
             body["config"][key] = next(iter(value.values()), None)
+        elif key == "diskSizeGb":  # an int64 in the request, which is text, but an int32 here
+            body["config"][key] = int(value)
         elif key in fields("NodeConfig"):
             body["config"][key] = value
         elif key not in ("name", "nodePoolId"):
