@@ -1,8 +1,9 @@
 PYTHON ?= python3
+SEED ?= 1
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-fast test-boot lint generate bench node
+.PHONY: demo test test-fast test-boot test-walk lint generate bench node
 
 demo: node ## Render a 256-GPU A4 cluster into deployments/
 	$(BIN)/bpgen render examples/a4-gke.yaml -o deployments
@@ -12,6 +13,9 @@ test: .venv/.dev node ## The tests, with real Terraform, Kubernetes and Slurm
 
 test-boot: .venv/.dev node ## Boot nodes in QEMU and run jobs on them; needs root on Debian
 	BPGEN_TEST_NO_SKIPS=1 $(BIN)/pytest -n 2 --dist loadgroup --verbose -m boot tests/boot
+
+test-walk: .venv/.dev node ## Apply and revert an edit to every key, in the order of SEED
+	$(BIN)/python -m tests.walk --seed $(SEED)
 
 test-fast: .venv/.dev node ## The tests that need no Terraform, Kubernetes or Slurm
 	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"

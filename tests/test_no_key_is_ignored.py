@@ -1,6 +1,5 @@
 """Under every orchestrator, every key either changes the output or is refused."""
 
-import copy
 from typing import get_args
 
 import pytest
@@ -9,221 +8,23 @@ from bpgen import pipeline
 from bpgen.blueprint import Orchestrator, schema
 from bpgen.terraform import compose
 from bpgen.terraform.readme import readme
-from tests.support import HEADER, dump_yaml
+from tests.support import dump_yaml
+from tests.walk.edits import BASE, EDITS, edited, output_of
 
-P, C, S = "pools.p.", "pools.p.capacity.", "storage.s."
-BASE = {
-    **HEADER,
-    "pools": {"p": {"machine": "a4-highgpu-8g", "nodes": 2, "capacity": {"type": "spot"}}},
-}
-
-# The settings that a key needs around it in order to mean something.
-RESERVED = {C + "type": "reservation", C + "name": "r"}
-REQUESTED = {
-    **RESERVED,
-    C + "type": "calendar",
-    C + "total": 4,
-    C + "start": "2027-03-01",
-    C + "duration": "9d",
-}
-FLEX = {C + "type": "flex-start"}
-UNSIZED = {P + "nodes": None}
-TPU = {**UNSIZED, P + "machine": "ct6e-standard-4t", P + "topology": "4x4"}
-MEGA = {P + "machine": "a3-megagpu-8g"}
-RACK = {**RESERVED, P + "machine": "a4x-highgpu-4g", P + "nodes": 18}
-IMAGE = {P + "image": {"project": "acme-images", "name": "cos-1"}}
-TAINT = {P + "taints": [{"key": "a"}]}
-EXISTING = {"network.existing": {"network": "corp", "subnetwork": "ml"}}
-RANGES = {"network.existing": {"network": "corp", "subnetwork": "ml", "pods_range": "pods"}}
-BUCKET, FILESTORE, LUSTRE = ({S + "type": kind} for kind in ("bucket", "filestore", "lustre"))
-OLD_NFS = {**FILESTORE, S + "existing": "nfs", S + "address": "10.9.0.2", S + "share": "a"}
-KUEUE = {"gke.addons": ["kueue"]}
-STATE = {"terraform.state.bucket": "acme-state"}
-TWO_POOLS = {"pools.q": BASE["pools"]["p"]}
-WORKLOAD = {
-    "pools": None,
-    "zone": "us-east4-b",
-    "workload": {"type": "pretraining", "model_size": "70B"},
-}
-SERVING = {
-    "vertex.model": "publishers/google/models/gemma3@gemma-3-1b-it",
-    "vertex.accept_eula": True,
-}
-MODULE = {"terraform.modules.m.source": "terraform-google-modules/log-export/google"}
-
-EDITS = [
-    ("name", "other", {}),
-    ("project", "other-project", {}),
-    ("zone", "us-east4-b", {}),
-    ("labels", {"team": "a"}, {}),
-    ("deletion_protection", False, {}),
-    ("deletion_protection", False, SERVING),
-    (P + "machine", "a3-ultragpu-8g", {}),
-    (P + "nodes", 4, {}),
-    (P + "accelerators", 32, {**UNSIZED, P + "accelerators": 16}),
-    (P + "min_nodes", 2, {**UNSIZED, P + "max_nodes": 4}),
-    (P + "max_nodes", 8, {**UNSIZED, P + "max_nodes": 4}),
-    (P + "topology", "4x8", TPU),
-    (P + "slices", 2, TPU),
-    (P + "extra_nics", True, TPU),
-    (P + "zone", "us-central1-a", MEGA),
-    (P + "image", "ubuntu", {P + "image": "cos"}),
-    (P + "image", "rocky-9", {}),
-    (P + "image.project", "other-images", IMAGE),
-    (P + "image.name", "cos-2", IMAGE),
-    (P + "image.family", "b", {P + "image": {"project": "acme-images", "family": "a"}}),
-    (P + "placement", "block", {}),
-    (P + "placement.policy", "theirs", {}),
-    (P + "boot_disk.type", "pd-ssd", MEGA | {P + "boot_disk.type": "pd-balanced"}),
-    (P + "boot_disk.type", "pd-balanced", MEGA | {P + "boot_disk.type": "pd-ssd"}),
-    (P + "boot_disk.size_gb", 333, {}),
-    (P + "boot_disk.size_gb", 333, SERVING),
-    (P + "labels", {"role": "a"}, {}),
-    (P + "taints.key", [{"key": "b"}], TAINT),
-    (P + "taints.value", [{"key": "a", "value": "b"}], TAINT),
-    (P + "taints.effect", [{"key": "a", "effect": "no-execute"}], TAINT),
-    (P + "startup_script", "date", {}),
-    (P + "driver", "latest", {}),
-    (P + "max_unavailable", 2, {}),
-    (P + "job_image", "example.com/job:1", {}),
-    (P + "job_image", "example.com/job:1", SERVING),
-    (C + "type", "flex-start", {}),
-    (C + "name", "other", RESERVED),
-    (C + "project", "acme-capacity", RESERVED),
-    (C + "block", "b", RESERVED),
-    (C + "sub_block", "s", {**RESERVED, C + "block": "b"}),
-    (C + "active", False, RESERVED),
-    (C + "request", True, REQUESTED),
-    (C + "total", 8, {**REQUESTED, C + "request": True}),
-    (C + "start", "2027-04-01", {**REQUESTED, C + "request": True}),
-    (C + "duration", "2d", FLEX),
-    (C + "maintenance_interval", "periodic", {**RESERVED, **MEGA}),
-    (C + "any_reservation", True, {P + "machine": "g2-standard-8", C + "type": "on-demand"}),
-    (C + "queued", True, FLEX),
-    (C + "run", "2", FLEX),
-    ("network.cidr", "172.16.0.0/12", {}),
-    ("network.avoid", ["10.0.128.0/17"], {}),
-    ("network.max_nodes", 100, {}),
-    ("network.dual_stack", True, {}),
-    ("network.dual_stack", True, EXISTING),
-    *[
-        (f"network.existing.{key}", "other-name", around)
-        for key in ("network", "subnetwork", "project", "pods_range", "services_range")
-        for around in (EXISTING, RANGES)
-    ],
-    (S + "type", "lustre", FILESTORE),
-    (S + "type", "bucket", {}),
-    (S + "mount", "/elsewhere", FILESTORE),
-    (S + "mount", "/elsewhere", BUCKET),
-    (S + "size", "2TiB", FILESTORE),
-    (S + "throughput", 1000, LUSTRE),
-    (S + "existing", "acme-data", BUCKET),
-    (S + "address", "10.9.0.3", OLD_NFS),
-    (S + "share", "b", OLD_NFS),
-    (S + "share", "b", LUSTRE),
-    (S + "share", "b", FILESTORE),
-    (S + "share", "b", {**LUSTRE, S + "existing": "old"}),
-    (S + "keep", False, BUCKET),
-    ("gke.version", "1.40", {}),
-    ("gke.release_channel", "stable", {}),
-    ("gke.networking", "dranet", {P + "machine": "g2-standard-8"}),
-    ("gke.multi_networking", False, {P + "machine": "g2-standard-8"}),
-    ("gke.allow_net_admin", True, {}),
-    ("gke.authorized_networks", ["203.0.113.0/24"], {}),
-    ("gke.shielded_nodes", False, {}),
-    ("gke.max_pods_per_node", 32, {}),
-    ("gke.system_pool.machine", "n2-standard-16", {}),
-    ("gke.system_pool.zones", ["us-central1-a"], {}),
-    ("gke.system_pool.boot_disk.type", "pd-ssd", {}),
-    ("gke.system_pool.boot_disk.size_gb", 200, {}),
-    ("gke.auth_plugin", True, {}),
-    ("gke.addons", ["ray"], {}),
-    ("gke.components.kueue.enabled", False, KUEUE),
-    ("gke.components.kueue.version", "0.17.1", KUEUE),
-    ("gke.components.kueue.values", "a: 1", KUEUE),
-    ("gke.components.tcpxo.image", "example.com/plugin:1", MEGA),
-    ("gke.components.tcpxo.sidecar_image", "example.com/sidecar:1", MEGA),
-    (
-        "gke.components.tcpxo.manifest",
-        "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
-        MEGA,
-    ),
-    ("gke.chart_repository", "oci://example.com/charts", KUEUE),
-    ("gke.maintenance.days", ["mon", "tue"], {}),
-    ("gke.maintenance.start", "05:00", {}),
-    ("gke.maintenance.duration", "12h", {}),
-    ("gke.maintenance.freeze", False, {}),
-    ("gke.alerts", True, {}),
-    ("slurm.login.machine", "n2-standard-32", {}),
-    ("slurm.login.nodes", 2, {}),
-    ("slurm.controller.machine", "n2-standard-32", {}),
-    *[
-        (
-            f"slurm.{host}.image.{key}",
-            "other-name",
-            {f"slurm.{host}.image": {"project": "acme-images", way: "a"}},
-        )
-        for host in ("login", "controller")
-        for key, way in (("project", "name"), ("name", "name"), ("family", "family"))
-    ],
-    ("slurm.default_partition", "q", TWO_POOLS),
-    ("slurm.imex", True, {}),
-    ("slurm.prolog", "date", {}),
-    ("slurm.epilog", "date", {}),
-    ("vertex.model", "Qwen/Qwen3-0.6B", SERVING),
-    ("vertex.accept_eula", False, SERVING),
-    ("vertex.accept_eula", True, {}),
-    ("vertex.nodes_per_replica", 2, SERVING),
-    ("vertex.nodes_per_replica", 2, {}),
-    ("vertex.command", ["train"], {}),
-    ("vertex.command", ["serve"], SERVING),
-    ("terraform.modules.m.source", "example/other/google", MODULE),
-    ("terraform.modules.m.version", "~> 2.0", MODULE),
-    ("terraform.modules.m.inputs", {"a": 1}, MODULE),
-    ("terraform.modules.m.keep", True, MODULE),
-    ("terraform.state.bucket", "acme-state", {}),
-    ("terraform.state.prefix", "elsewhere", STATE),
-    ("terraform.provider_version", "~> 8.0", {}),
-    ("workload.type", "fine-tuning", WORKLOAD),
-    ("workload.model_size", "175B", WORKLOAD),
-    ("workload.architecture", "moe", WORKLOAD),
-    ("workload.duration", "3d", WORKLOAD),
-    ("workload.interruptible", True, WORKLOAD),
-    ("workload.accelerators", 64, WORKLOAD),
-]
-# The format's own keys, and those that only feed a check or the README.
-ASIDE = {"version", "orchestrator", "description", "waive", "extends", "parameters", "with"}
-
-
-def edited(data, settings):
-    data = copy.deepcopy(data)
-    for key, value in settings.items():
-        *parents, last = key.split(".")
-        holder = data
-        for parent in parents:
-            holder = holder.setdefault(parent, {})
-        holder[last] = copy.deepcopy(value)
-    return data
-
-
-def output_of(data, folder):
-    """None if the blueprint is refused."""
-    (folder / "blueprint.yaml").write_text(dump_yaml(data))
-    deployment = pipeline.check(folder / "blueprint.yaml").deployment
-    built = deployment and compose(deployment)
-    return built and (built.root, built.other_roots, built.files, built.kept)
+# These only feed a check or the README.
+ASIDE = {"description", "waive"} | {f"parameters.n.{k}" for k in ("type", "description", "enum")}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("key", "value", "around"), EDITS, ids=[edit[0] for edit in EDITS])
-def test_key_changes_the_output_or_is_refused(key, value, around, tmp_path):
-    key = P + "taints" if key.startswith(P + "taints") else key
-    ignored, tried = [], 0
+@pytest.mark.parametrize("name", [name for name in EDITS if name not in ASIDE])
+def test_key_changes_the_output_or_is_refused(name, tmp_path):
+    edit, ignored, tried = EDITS[name], [], 0
     for orchestrator in get_args(Orchestrator):
-        before = edited({**BASE, "orchestrator": orchestrator}, around)
-        if old := output_of(before, tmp_path):
+        before = edited({**BASE, "orchestrator": orchestrator}, edit.around)
+        after = edited(before, edit.setting)
+        if after != before and (old := output_of(before, tmp_path)):
             tried += 1
-            if output_of(edited(before, {key: value}), tmp_path) == old:
+            if output_of(after, tmp_path) == old:
                 ignored.append(orchestrator)
     assert tried, "the settings around this key are refused everywhere"
     assert ignored == []
@@ -248,9 +49,9 @@ def leaves(node, path=""):
 
 
 def test_the_table_covers_every_key():
-    entries = (".p.", ".s.", ".m.", ".kueue.", ".tcpxo.")
+    """So that a new key is also walked over, by tests/walk/."""
+    entries = (".p.", ".s.", ".m.", ".n.", ".kueue.", ".tcpxo.")
     covered = set()
-    for key, _, _ in EDITS:
+    for key in (edit.key for edit in EDITS.values()):
         covered.add(next((key.replace(e, ".") for e in entries if e in key), key))
-    keys = {key for key in leaves(schema.load("blueprint")) if key.split(".")[0] not in ASIDE}
-    assert keys - covered == set()
+    assert set(leaves(schema.load("blueprint"))) - covered == set()

@@ -1,0 +1,8 @@
+variable "text" {
+  type    = string
+  default = "a"
+}
+
+resource "terraform_data" "note" {
+  input = var.text
+}
