@@ -107,9 +107,11 @@ def _get_cluster(store, request):
 def _update_cluster(store, request):
     cluster, fields = get(store, request), discovery.api("container").fields
     body, update = cluster.body, request.body["update"]
-    if "desiredNodePoolAutoscaling" in update:
-        pool = store.get("container", f"{cluster.path}/nodePools/{update['desiredNodePoolId']}")
-        return store.update(pool, pool.body | {"autoscaling": update["desiredNodePoolAutoscaling"]})
+    if "desiredNodePoolId" in update:
+        return _update_pool(store, cluster, update)
+    if "desiredAutopilotWorkloadPolicyConfig" in update:
+        policy = {"workloadPolicyConfig": update["desiredAutopilotWorkloadPolicyConfig"]}
+        return store.update(cluster, body | {"autopilot": body["autopilot"] | policy})
     if "desiredMasterVersion" in update:
         version = _version(body, update["desiredMasterVersion"])
         return store.update(cluster, body | {"currentMasterVersion": version})
@@ -125,6 +127,15 @@ def _update_cluster(store, request):
             require(key in fields("NetworkConfig"), f"the fake does not implement {desired}")
             body = merged(body, {"networkConfig": {key: value}})
     return store.update(cluster, body)
+
+
+def _update_pool(store, cluster, update):
+    pool = store.get("container", f"{cluster.path}/nodePools/{update['desiredNodePoolId']}")
+    if "desiredImageType" in update:
+        image = {"config": {"imageType": update["desiredImageType"]}}
+        return store.update(pool, merged(pool.body, image))
+    require("desiredNodePoolAutoscaling" in update, f"the fake does not implement {sorted(update)}")
+    return store.update(pool, pool.body | {"autoscaling": update["desiredNodePoolAutoscaling"]})
 
 
 @handles(
