@@ -8,6 +8,7 @@ from tests.review.record import PLAN
 from tests.support import cli
 
 TRAIN = "module.pool_train.google_container_node_pool.this"
+DIRECTOR = "google_hypercomputecluster_cluster.theirs"
 
 
 def real_plan():
@@ -46,6 +47,36 @@ def entry(address, actions, before=None, after=None, **more):
 
 def plan_of(*entries, **more):
     return {"format_version": "1.2", "resource_changes": list(entries), **more}
+
+
+def director(
+    network="vpc",
+    home="home",
+    data="data",
+    compute="cpu",
+    machine="n2-standard-8",
+    billing="spot",
+    zone="us-central1-b",
+):
+    """The values of a Cluster Director cluster that created its bucket `data`."""
+
+    def block(key, kind, **values):
+        return {"id": key, "config": [{kind: [values]}]}
+
+    volumes = [block("home", "existing_filestore", filestore=home)]
+    if data:
+        volumes.append(block("data", "new_bucket", bucket=data))
+    slurm = {
+        "login_nodes": [{"storage_configs": [{"id": "home", "local_mount": "/home"}]}],
+        "node_sets": [{"id": "main", "compute_id": compute, "static_node_count": "2"}],
+    }
+    instances = block(compute, f"new_{billing}_instances", machine_type=machine, zone=zone)
+    return {
+        "network_resources": [block("primary", "existing_network", network=network)],
+        "storage_resources": volumes,
+        "compute_resources": [instances],
+        "orchestrator": [{"slurm": [slurm]}],
+    }
 
 
 def review(plan, *arguments):

@@ -131,7 +131,7 @@ def test_one_comment_follows_the_pull_request(act, github, tmp_path):
     assert github.writes == ["POST"]
 
     assert act(plan=plan_of(errored=True), head="def456") == 1
-    assert re.search(r"(?s)plan that failed.*Not reviewed at def456", github.comments[0]["body"])
+    assert re.search(r"(?s)plan that failed.*blocked.*at def456", github.comments[0]["body"])
     assert (tmp_path / "OUTPUT").read_text(encoding="utf-8") == "impact=unknown\n"
 
     assert act(plan=settled_plan()) == 0

@@ -49,7 +49,6 @@ def test_nothing_to_do(plan):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (json.dumps(plan_of(errored=True)), "failed"),
         ('{"format_version": "1.0", "values": {"root_module": {}}}', "is a state file"),
         ('{"version": 4, "lineage": "x", "resources": []}', "is a state file"),
         ('{"format_version": "1.0"}', "not a plan"),
@@ -63,9 +62,9 @@ def test_nothing_to_do(plan):
         (json.dumps(plan_of(7)), "structure of a plan"),
         ('{"format_version": "1.2", "resource_changes": {}}', "structure of a plan"),
     ],
-    ids=range(13),
+    ids=range(12),
 )
-def test_anything_but_a_successful_plan_is_refused(content, message):
+def test_anything_but_a_plan_is_refused(content, message):
     result = cli("review", "-", "--format", "json", stdin=content)
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr
@@ -247,3 +246,76 @@ def test_a_node_set_that_only_moves_in_the_list_is_no_change():
     address = "module.cluster.google_hypercomputecluster_cluster.this"
     found = levels(reviewed(plan_of(entry(address, "update", before, after))))
     assert [change for change in found if "pool" in change[1]] == [("grow", "pool debug")]
+
+
+@pytest.mark.parametrize("actions", ["create", "delete", "delete,create", "no-op"])
+@pytest.mark.parametrize("call", ["guard", "storage_home", "pool_train"])
+def test_bpgens_markers_are_not_reported(call, actions):
+    marker = entry(f'module.{call}.terraform_data.record["a"]', actions, {}, {})
+    report = reviewed(plan_of({**marker, "previous_address": "module.guard.terraform_data.old"}))
+    assert (report["impact"], report["changes"], report["moved"]) == ("none", [], [])
+
+
+@pytest.mark.parametrize(("marker", "cause"), [("revision", "image"), ("subnets", "NICs")])
+def test_a_marker_explains_the_replacement_beside_it(marker, cause):
+    plan = plan_of(
+        entry("module.controller.google_compute_instance.this", "delete,create", {}, {}),
+        entry(f"module.controller.terraform_data.{marker}", "update", {"input": 1}, {"input": 2}),
+    )
+    assert reviewed(plan)["verdict"] == f"replaces controller, because its {cause} changed"
+
+
+@pytest.mark.parametrize(
+    ("disk", "advice"), [("no-op", "accounts survive"), ("delete,create", "loses its accounts")]
+)
+def test_a_new_controller_says_what_becomes_of_jobs_and_accounts(disk, advice):
+    plan = plan_of(
+        entry("module.controller.google_compute_instance.this", "delete,create", {}, {}),
+        entry("module.cluster.google_compute_disk.state", disk, {}, {}),
+    )
+    (line,) = reviewed(plan)["changes"][-1]["advice"]
+    assert advice in line
+    assert "job" in line
+
+
+@pytest.mark.parametrize(
+    ("config", "is_said"),
+    [
+        ({"machine_type": "a4-highgpu-8g"}, True),
+        ({"machine_type": "c3-standard-8-lssd"}, True),
+        ({"machine_type": "n2-standard-8", "local_ssd_count": 2}, True),
+        ({"machine_type": "n2-standard-8"}, False),
+    ],
+)
+def test_a_shrink_says_that_local_ssd_data_is_lost(config, is_said):
+    before, after = ({"node_count": nodes, "node_config": [config]} for nodes in (4, 2))
+    assert (
+        "local SSDs" in review(plan_of(entry(TRAIN, "update", before, after))).stdout
+    ) == is_said
+    assert "local SSDs" not in review(plan_of(entry(TRAIN, "update", after, before))).stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "level", "advice"),
+    [
+        ([], ["203.0.113.0/24"], "restart", "opens a public endpoint"),
+        (["203.0.113.0/24"], [], "restart", "closes the public endpoint"),
+        (["203.0.113.0/24"], ["203.0.113.0/25"], "restart", "lock you out"),
+        (["203.0.113.0/25"], ["203.0.113.0/24"], "safe", "still admits"),
+    ],
+)
+def test_authorized_networks(old, new, level, advice):
+    def cluster(ranges):
+        dns = [{"dns_endpoint_config": [{"allow_external_traffic": not ranges}]}]
+        return {
+            "master_authorized_networks_config": [
+                {"cidr_blocks": [{"cidr_block": r} for r in ranges]}
+            ],
+            "private_cluster_config": [{"enable_private_endpoint": not ranges}],
+            "control_plane_endpoints_config": dns,
+        }
+
+    address = "module.cluster.google_container_cluster.this"
+    (change,) = reviewed(plan_of(entry(address, "update", cluster(old), cluster(new))))["changes"]
+    assert change["impact"] == level
+    assert advice in " ".join(change["advice"])

@@ -1,15 +1,19 @@
 """The tables in reviews/data/ cover every module, resource type and call."""
 
+import fnmatch
 import json
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
 import bpgen
 from bpgen.reviews import data
+from bpgen.reviews.model import Impact
+from bpgen.reviews.plans.limits import PROTECTIONS
 from bpgen.reviews.subjects import subject_of
-from bpgen.reviews.tables import module_tables, resource_tables
+from bpgen.reviews.tables import module_tables, resource_table, resource_tables
 from bpgen.terraform import compose
 from tests.rig import tools
 from tests.rig.terraform import Terraform, offline_environment
@@ -17,6 +21,14 @@ from tests.support import CASES, EXAMPLES, REPOSITORY, render
 
 MODULES = sorted(path.parent for path in REPOSITORY.glob("modules/*/main.tf"))
 BLUEPRINTS = sorted([*CASES.glob("*.yaml"), *EXAMPLES.glob("*.yaml")])
+DATA_LIKE_NAME = re.compile(
+    r"_(backup|bucket|cache|catalog|certificate_authority|cluster|collection|database|dataset|disk"
+    r"|document|folder|image|index|instance|key|keystore|model|object|queue|registry|repository"
+    r"|secret|secret_version|snapshot|\w*store|subscription|table|topic|vault|volume)$"
+)
+GUARD = re.compile("delet.*protect|force_de")
+_LINES = Path(__file__).with_name("no_data.txt").read_text(encoding="utf-8").splitlines()
+NO_DATA = {f"google_{name}" for line in _LINES for name in line.partition("#")[0].split()}
 
 
 def declared(module, block):
@@ -44,9 +56,9 @@ def test_every_call_has_a_subject():
     assert {call for call in calls if not subject_of(call)} == set()
 
 
-@pytest.mark.slow
-def test_every_attribute_is_in_the_provider(tmp_path):
-    terraform = Terraform(render(tmp_path, CASES / "a4-gke.yaml")).init()
+@pytest.fixture(scope="module")
+def schemas(tmp_path_factory):
+    terraform = Terraform(render(tmp_path_factory.mktemp("schema"), CASES / "a4-gke.yaml")).init()
     providers = json.loads(
         subprocess.check_output(
             [tools.program("terraform"), "providers", "schema", "-json"],
@@ -54,8 +66,58 @@ def test_every_attribute_is_in_the_provider(tmp_path):
             env=offline_environment(),
         )
     )["provider_schemas"]
-    schemas = {k: v["block"] for p in providers.values() for k, v in p["resource_schemas"].items()}
+    return {k: v["block"] for p in providers.values() for k, v in p["resource_schemas"].items()}
 
+
+@pytest.mark.slow
+def test_every_listed_type_is_in_the_provider(schemas):
+    listed = {name for name in resource_tables() if name.startswith("google_") and "." not in name}
+    missing = {name for name in listed if not fnmatch.filter(schemas, name)}
+    assert missing == {"google_compute_future_reservation"}  # only in google-beta
+
+
+@pytest.mark.slow
+def test_every_type_that_may_hold_data_is_classified(schemas):
+    """`deletion_policy` is no sign, since most types have it."""
+    suspects = {
+        name
+        for name, block in schemas.items()
+        if DATA_LIKE_NAME.search(name) or any(map(GUARD.search, block.get("attributes", {})))
+    }
+    stores = {
+        name for name, table in resource_tables().items() if table.deleted == Impact.DATA_LOSS
+    }
+    assert stores & NO_DATA == set()
+    assert suspects - stores - NO_DATA == set(), "add these to stores.toml or to no_data.txt"
+    assert NO_DATA - suspects == set()
+
+
+@pytest.mark.slow
+def test_every_form_of_protection_is_known(schemas):
+    def paths(block, prefix=""):
+        yield from (prefix + key for key in block.get("attributes", {}))
+        for key, inner in block.get("block_types", {}).items():
+            yield from paths(inner["block"], f"{prefix}{key}.")
+
+    found = {p for b in schemas.values() for p in paths(b) if re.search("delet.*protect", p)}
+    assert found - {key for key, _, _ in PROTECTIONS} == {
+        "deletion_protection_reason",
+        "delete_protection",  # keeps a batch job without failing the apply
+        "compute_instance_restore_properties.deletion_protection",  # of another resource
+    }
+
+
+@pytest.mark.slow
+def test_every_grant_is_judged_as_one(schemas):
+    arguments = {"member": "member", "binding": "members", "policy": "policy_data"}
+    for name, block in schemas.items():
+        if match := re.fullmatch(r"google_\w+_iam_(member|binding|policy)", name):
+            assert arguments[match[1]] in block["attributes"]
+            assert str(resource_table(name).deleted) == "restart", name
+
+
+@pytest.mark.slow
+def test_every_attribute_is_in_the_provider(schemas):
     def has(block, path):
         key, _, rest = path.partition(".")
         if inner := block.get("block_types", {}).get(key):
@@ -67,7 +129,7 @@ def test_every_attribute_is_in_the_provider(tmp_path):
     missing = {
         f"{name}.{path}"
         for name, table in resources.items()
-        if name in schemas
+        if name in schemas and table.family != "store"
         for path in {*table.settings, *table.shown} - everywhere
         if not has(schemas[name], path)
     }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import click
 
 from bpgen.cli.console import colour, format_option, print_json
-from bpgen.exits import GATE_TRIPPED
+from bpgen.exits import FAILURE, GATE_TRIPPED
 from bpgen.reviews import gate
 from bpgen.reviews.formats.json import to_json
 from bpgen.reviews.formats.markdown import to_markdown
@@ -22,7 +22,7 @@ def report_options(command: Command) -> Command:
         click.option(
             "--fail-on",
             type=click.Choice(gate.LEVELS, case_sensitive=False),
-            help="Exit 3 if a change is at this level or above.",
+            help="Exit 3 if a change is at this level or above, or is blocked.",
         ),
         click.option(
             "--acknowledge",
@@ -48,6 +48,9 @@ def conclude(
         click.echo(to_text(report), color=colour())
     for warning in warnings:
         click.echo(printable(f"Not acknowledged: {warning}"), err=True)
+    if report.is_failed_plan:  # fails even without a gate
+        click.echo(gate.FAILED_PLAN, err=True)
+        raise click.exceptions.Exit(FAILURE)
     if fail_on and (refusal := gate.refusal(report, Impact.parse(fail_on))):
         click.echo(printable(refusal), err=True)
         raise click.exceptions.Exit(GATE_TRIPPED)

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from bpgen.reviews.subjects import Subject
 from bpgen.units import format_size
+from bpgen.wording import join_and
 
 _NEW_VOLUME = "Add a volume of the new size, and copy the data to it."
 
@@ -24,6 +25,7 @@ class Blocker(Protocol):
 class Protected:
     key: str  # a blueprint key or, outside bpgen's modules, the resource's argument
     lifted: str = "false"  # the value that lifts the protection
+    others: tuple["Protected", ...] = ()  # a resource can have several such arguments
 
     @classmethod
     def in_blueprint(cls, subject: Subject) -> "Protected":
@@ -37,7 +39,8 @@ class Protected:
 
     @property
     def way_forward(self) -> str:
-        return f"To go ahead, first set `{self.key}` to {self.lifted} and apply only that."
+        settings = join_and(f"`{each.key}` to {each.lifted}" for each in (self, *self.others))
+        return f"To go ahead, first set {settings} and apply only that."
 
 
 @dataclass(frozen=True)
@@ -88,3 +91,32 @@ class AlteredPurchase:
     @property
     def way_forward(self) -> str:
         return "Restore the request, and ask for more under a new name."
+
+
+@dataclass(frozen=True)
+class FixedSetting:
+    """The provider plans an update, but the service rejects it."""
+
+    product: str
+    topic: str
+
+    @property
+    def reason(self) -> str:
+        return f"{self.product} cannot change a cluster's {self.topic}"
+
+    @property
+    def way_forward(self) -> str:
+        return "Undo the edit, or create a second cluster with it and move the jobs there."
+
+
+@dataclass(frozen=True)
+class FailedPlan:
+    message: str | None  # of the first failed condition. A plan records no other kind of error
+
+    @property
+    def reason(self) -> str:
+        return self.message.removesuffix(".") if self.message else "Terraform reported errors"
+
+    @property
+    def way_forward(self) -> str:
+        return "Fix Terraform's errors and plan again."

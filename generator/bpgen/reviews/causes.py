@@ -32,6 +32,9 @@ class SimpleCause(Enum):
     EDITED_BY_HAND = "it was edited or overridden by hand"
     OTHER_BPGEN = "another version of bpgen wrote them"
     PARTIAL_PLAN = "it was made with -target or -exclude, or has deferred changes"
+    FAILED_PLAN = "planning failed"
+    FAILED_CONDITION = "a condition failed"
+    INVOKED = "the plan was made with -invoke"
 
     def __str__(self) -> str:
         return self.value
@@ -96,6 +99,25 @@ class StateTakenOver:
         return f"{self.by} takes over its state"
 
 
-Cause = SimpleCause | SettingsChanged | PartsChanged | Deposed | InvalidOldVersion | StateTakenOver
+@dataclass(frozen=True)
+class Triggered:
+    addresses: tuple[str, ...]  # of the resources whose change runs an action
+
+    def __str__(self) -> str:
+        first, *others = self.addresses
+        if others:
+            return f"{first} and {count(len(others), 'other resource')} trigger it"
+        return f"{first} triggers it"
+
+
+Cause = (
+    SimpleCause
+    | Triggered
+    | SettingsChanged
+    | PartsChanged
+    | Deposed
+    | InvalidOldVersion
+    | StateTakenOver
+)
 
 RESIZED = SettingsChanged((Setting("size"),))

@@ -44,6 +44,7 @@ class Edit:
     group: str = ""  # its key in the subject's `GroupSizes`
     cause: Cause | None = None  # set if the cause is not a changed setting
     advice: str | None = None
+    warning: str | None = None  # about this action on this type, at any level
     blocked: Blocker | None = None
     tainted: bool = False
 
@@ -66,4 +67,6 @@ class ChangeSet:
     # Every pool and reservation, including those that do not change.
     sizes: dict[Subject, GroupSizes] = field(default_factory=lambda: defaultdict(dict))
     pools_on_fabric: dict[Subject, set[Subject]] = field(default_factory=lambda: defaultdict(set))
+    # Only for clusters outside bpgen's modules. bpgen's own cluster has all of a plan's pools.
+    pools_in_cluster: dict[Subject, set[Subject]] = field(default_factory=dict)
     resized_outside_terraform: set[Subject] = field(default_factory=set)

@@ -19,6 +19,8 @@ def differences(table: ImpactTable, versions: Versions) -> Iterator[tuple[str, S
         effect, topic = _effect_and_topic(table, path, versions.after)
         if path in table.if_lower and _is_lower(old, new):
             effect = table.if_lower[path]
+        if path in table.if_removed and _loses_entries(path, old, new):
+            effect = table.if_removed[path]
         if effect == QUIET:
             continue
         is_unknown = versions.is_unknown(path)
@@ -83,6 +85,27 @@ def _is_lower(old: Any, new: Any) -> bool:
         return float(new) < float(old)
     except (TypeError, ValueError):
         return False
+
+
+def _loses_entries(path: str, old: Any, new: Any) -> bool:
+    """An entry that is not known until the apply could be anything, so it replaces no old one."""
+    entries = _grants if path == "policy_data" else _entries
+    try:
+        return not entries(old) <= entries(new)
+    except (AttributeError, TypeError, ValueError):  # an expression, in a hand-written file
+        return True
+
+
+def _entries(value: Any) -> set[str]:
+    if not isinstance(value, list | None):
+        raise TypeError
+    return {json.dumps(without_empty(entry), sort_keys=True) for entry in value or ()}
+
+
+def _grants(policy: str | None) -> set[str]:
+    """An IAM policy is JSON text. Each member of each binding is one grant."""
+    bindings = json.loads(policy or "{}").get("bindings") or ()
+    return _entries([{**b, "members": each} for b in bindings for each in b.get("members") or ()])
 
 
 def _to_text(value: Any) -> str:

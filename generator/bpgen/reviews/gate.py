@@ -8,6 +8,7 @@ from bpgen.reviews.model import Impact, Report
 from bpgen.wording import closest, count, join_or, quoted
 
 LEVELS = [str(level) for level in Impact if level > Impact.NONE]  # the choices for --fail-on
+FAILED_PLAN = "This is a plan that failed; fix Terraform's errors and plan again."
 
 
 def acknowledge(report: Report, acknowledgements: Sequence[str]) -> tuple[Report, list[str]]:

@@ -1,7 +1,7 @@
 """The report that `diff` and `review` both produce."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum
 from typing import Literal, NamedTuple
 
@@ -51,6 +51,8 @@ class Verb(Enum):
     FORGET = "stops managing"
     UNKNOWN = "does something unknown to"
     UNKNOWN_TO_PART = "does something unknown to part of"
+    RUN = "runs"
+    WARN = "warns about"
     CANNOT_JUDGE = "cannot judge"
     SHOW_PART = "shows only part of the"
 
@@ -69,11 +71,12 @@ class Size:
     machine: str | None = None
     billing: str | None = None
     at_once: int | None = None  # how many nodes a rolling update takes down together
+    has_local_ssd: bool = False
 
     def with_nodes(self, nodes: int) -> "Size":
         """A fixed number of nodes of the same kind."""
         accelerators = nodes * (self.accelerators // self.nodes) if self.nodes else 0
-        return Size(nodes, nodes, accelerators, self.accelerator_noun, self.machine, self.billing)
+        return replace(self, nodes=nodes, min_nodes=nodes, accelerators=accelerators, at_once=None)
 
     @property
     def amount(self) -> str:
@@ -98,6 +101,7 @@ def total(sizes: Iterable[Size]) -> Size:
         accelerator_noun=_only(nouns) or "accelerator",
         machine=_only({part.machine for part in parts}),
         billing=_only({part.billing for part in parts}),
+        has_local_ssd=any(part.has_local_ssd for part in parts),
     )
 
 
@@ -160,6 +164,7 @@ class Report:
     changes: Sequence[Change]  # worst first
     plan_notes: Sequence[PlanNote] = ()
     is_prediction: bool = False  # made from blueprints, not from a plan
+    is_failed_plan: bool = False
 
     @property
     def impact(self) -> Impact:

@@ -11,10 +11,12 @@ def sized(
     billing: str | None,
     *,
     attached_gpus: int = 0,
+    attached_ssds: bool = False,
     at_once: int | None = None,
 ) -> Size:
     """`attached_gpus` is per node, and is used only for a machine that the catalog lacks."""
     per_node, noun = attached_gpus, "GPU"
     if known := catalog.machines().get(machine or ""):
         per_node, noun = known.accelerators, known.accelerator_noun
-    return Size(max_nodes, min_nodes, max_nodes * per_node, noun, machine, billing, at_once)
+    ssds = attached_ssds or bool(known.local_ssds if known else (machine or "").endswith("-lssd"))
+    return Size(max_nodes, min_nodes, max_nodes * per_node, noun, machine, billing, at_once, ssds)

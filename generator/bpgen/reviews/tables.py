@@ -1,7 +1,8 @@
-"""Reads data/resources.toml and data/modules.toml: the impact of each action and setting."""
+"""Reads resources.toml, stores.toml and modules.toml: the impact of each action and setting."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -33,8 +34,10 @@ class ImpactTable:
     settings: Mapping[str, SettingRule] = field(default_factory=dict)  # by path
     shown: Sequence[str] = ()
     if_lower: Mapping[str, str] = field(default_factory=dict)
+    if_removed: Mapping[str, str] = field(default_factory=dict)
     exceptions: Sequence[Mapping[str, Any]] = ()
     advice: str | None = None
+    warnings: Mapping[str, str] = field(default_factory=dict)  # by action
     only_ours: bool = False
     pools: str | None = None
     keeps_outputs: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -46,13 +49,26 @@ class ImpactTable:
     @cached_property
     def blocks(self) -> frozenset[str]:
         """The paths to compare key by key, because the table lists something inside them."""
-        paths = [path.split(".") for path in (*self.settings, *self.shown, *self.if_lower)]
+        listed = (*self.settings, *self.shown, *self.if_lower, *self.if_removed)
+        paths = [path.split(".") for path in listed]
         return frozenset(["", *(".".join(p[:depth]) for p in paths for depth in range(len(p)))])
 
 
 @cache
 def resource_tables() -> Mapping[str, ImpactTable]:
-    return _read("resources")
+    """By resource type, or by a pattern for several."""
+    tables = _read("resources")
+    store = tables.pop("store")
+    for noun, names in data.load("stores").items():
+        tables |= {f"google_{name}": replace(store, noun=noun) for name in names}
+    return tables
+
+
+@cache
+def resource_table(resource_type: str) -> ImpactTable | None:
+    tables = resource_tables()
+    patterns = (name for name in tables if "*" in name and fnmatchcase(resource_type, name))
+    return tables.get(resource_type) or tables.get(next(patterns, ""))
 
 
 @cache

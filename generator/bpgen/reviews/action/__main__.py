@@ -29,7 +29,7 @@ def main(environment: Mapping[str, str]) -> int:
         run.fail(FAILURE, *str(error).splitlines())
 
     commit = pull_request.get("head", {}).get("sha") or environment.get("GITHUB_SHA", "")
-    impact = run.report.impact if run.report else "unknown"
+    impact = run.report.impact if run.report and not run.report.is_failed_plan else "unknown"
     _append(environment.get("GITHUB_STEP_SUMMARY"), summary(run, commit, _MAX_SUMMARY_BYTES))
     _append(environment.get("GITHUB_OUTPUT"), f"impact={impact}")
     if pull_request and run.input("comment") != "false":

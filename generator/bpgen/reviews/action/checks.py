@@ -82,5 +82,7 @@ def _review(run: Run, paths: list[Path], pull_request: Mapping[str, Any]) -> Non
         click.echo(f"| {line}")  # the prefix stops a line from being read as a workflow command
     for warning in warnings:
         print(workflow_command("warning", f"Not acknowledged: {warning}"))
+    if report.is_failed_plan:
+        run.fail(FAILURE, gate.FAILED_PLAN)
     if level and (refusal := gate.refusal(run.report, Impact.parse(level))):
         run.fail(GATE_TRIPPED, refusal)

@@ -91,7 +91,7 @@ def _changed_settings(
     settings = []
     for path, setting in differences(new.table, versions):
         if path == "authorized_networks":
-            from bpgen.reviews.blueprints import endpoint  # few edits need it
+            from bpgen.reviews import endpoint  # few edits need it
 
             settings.append(endpoint.judge(setting, old.inputs.get(path), new.inputs.get(path)))
         else:

@@ -1,13 +1,15 @@
 """Reviews the output of `terraform show -json` or `tofu show -json`."""
 
 import gc
+from dataclasses import replace
 
-from bpgen.reviews.causes import SimpleCause
-from bpgen.reviews.model import Change, Impact, Report, Verb, worst_first
+from bpgen.reviews.model import Report, worst_first
 from bpgen.reviews.plans import parsing
 from bpgen.reviews.plans.from_plan import build_change_set
+from bpgen.reviews.plans.nested import nested_resources
 from bpgen.reviews.plans.notes import plan_notes
 from bpgen.reviews.plans.resources import read_resources
+from bpgen.reviews.plans.whole_plan import plan_changes
 from bpgen.reviews.summarize import summarize
 
 
@@ -18,7 +20,7 @@ def review(data: bytes, name: str) -> Report:
     gc.disable()
     try:
         return _review(data, name)
-    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
         # Hide the original error: it could quote a secret from the plan.
         raise parsing.malformed(name) from None
     finally:
@@ -28,21 +30,11 @@ def review(data: bytes, name: str) -> Report:
 
 def _review(data: bytes, name: str) -> Report:
     plan = parsing.parse(data, name)
-    planned = read_resources(plan.get("resource_changes") or ())
-    drifted = read_resources(plan.get("resource_drift") or ())
-    change_set = build_change_set(planned, drifted)
-    changes = list(summarize(change_set).values())
-    if parsing.is_partial(plan):
-        changes.append(_partial_plan(change_set.deployment))
-    return Report(worst_first(changes), list(plan_notes(planned, drifted)))
-
-
-def _partial_plan(deployment: str | None) -> Change:
-    return Change(
-        Impact.DESTROY,
-        Verb.SHOW_PART,
-        "plan",
-        SimpleCause.PARTIAL_PLAN,
-        advice=["What it leaves out could do anything. Review a whole plan."],
-        deployment=deployment,
-    )
+    planned, drifted = read_resources(plan)
+    change_set = build_change_set([*planned, *nested_resources(planned)], drifted)
+    changes = [
+        *summarize(change_set).values(),
+        *(replace(change, deployment=change_set.deployment) for change in plan_changes(plan)),
+    ]
+    notes = list(plan_notes(planned, drifted))
+    return Report(worst_first(changes), notes, is_failed_plan=bool(plan.get("errored")))

@@ -7,10 +7,18 @@ from typing import Any, Protocol
 from bpgen import catalog
 from bpgen.catalog import tpu
 from bpgen.reviews.model import Size
-from bpgen.reviews.plans.resources import NODE_SET, Resource, Side
+from bpgen.reviews.plans.resources import NODE_POOL, NODE_SET, Resource, Side
 from bpgen.reviews.sizes import sized
 
-_GROUP_MANAGER = "google_compute_instance_group_manager"
+_GROUP_MANAGERS = (
+    "google_compute_instance_group_manager",
+    "google_compute_region_instance_group_manager",
+)
+_SSD_COUNTS = (  # of a node pool
+    "node_config.local_ssd_count",
+    "node_config.ephemeral_storage_local_ssd_config.local_ssd_count",
+    "node_config.local_nvme_ssd_block_config.local_ssd_count",
+)
 _RESIZE_REQUEST = "google_compute_resize_request"
 _TEMPLATES = ("google_compute_region_instance_template", "google_compute_instance_template")
 _NODE_SET_BLOCKS = {  # by billing mode
@@ -34,8 +42,9 @@ def size_of(group: Sequence[Resource], side: Side) -> Size | None:
         for resource in group
         if getattr(resource.versions, side) is not None and not resource.entry.get("deposed")
     }
-    if _GROUP_MANAGER in readers:
-        return _instance_group(readers)
+    for manager in _GROUP_MANAGERS:
+        if manager in readers:
+            return _instance_group(readers[manager], readers)
     for resource_type, read in readers.items():
         if resource_type in _COUNTERS:
             return _COUNTERS[resource_type](read)
@@ -86,15 +95,16 @@ def _node_pool(read: ValueReader) -> Size:
         read("node_config.machine_type"),
         billing,
         attached_gpus=read("node_config.guest_accelerator.count") or 0,
+        attached_ssds=any(map(read, _SSD_COUNTS)),
         at_once=unavailable + surge,
     )
 
 
-def _instance_group(readers: Mapping[str, ValueReader]) -> Size:
+def _instance_group(read: ValueReader, readers: Mapping[str, ValueReader]) -> Size:
     if _RESIZE_REQUEST in readers:
         nodes = readers[_RESIZE_REQUEST]("resize_by") or 0
     else:
-        nodes = readers[_GROUP_MANAGER]("target_size") or 0
+        nodes = read("target_size") or 0
     template = next((readers[name] for name in _TEMPLATES if name in readers), None)
     return _instances(template, nodes) if template else sized(nodes, nodes, None, None)
 
@@ -108,7 +118,8 @@ def _instances(read: ValueReader, nodes: int = 1) -> Size:
         reserved=read("reservation_affinity.type") == "SPECIFIC_RESERVATION",
     )
     gpus = read("guest_accelerator.count") or 0
-    return sized(nodes, nodes, read("machine_type"), billing, attached_gpus=gpus)
+    machine, ssds = read("machine_type"), bool(read("scratch_disk"))
+    return sized(nodes, nodes, machine, billing, attached_gpus=gpus, attached_ssds=ssds)
 
 
 def _node_set(read: ValueReader) -> Size:
@@ -145,8 +156,9 @@ def _reservation(block: str, count_key: str, read: ValueReader) -> Size:
 
 
 _COUNTERS: Mapping[str, Callable[[ValueReader], Size]] = {
-    "google_container_node_pool": _node_pool,
+    NODE_POOL: _node_pool,
     "google_compute_instance": _instances,
+    "google_compute_instance_from_template": _instances,
     NODE_SET: _node_set,
     "google_vertex_ai_endpoint_with_model_garden_deployment": _endpoint,
     "google_compute_reservation": partial(_reservation, "specific_reservation", "count"),

@@ -1,18 +1,15 @@
 """Judges the impact of what a plan does to one resource."""
 
-from bpgen.reviews.blockers import Blocker, Protected
 from bpgen.reviews.causes import Cause, Deposed, SimpleCause
 from bpgen.reviews.changeset import Edit, SettingChange
 from bpgen.reviews.compare import differences
 from bpgen.reviews.model import Impact
-from bpgen.reviews.plans.resources import NODE_SET, Resource
+from bpgen.reviews.plans.control_plane import judge_access
+from bpgen.reviews.plans.limits import blocker_of
+from bpgen.reviews.plans.resources import Resource
 from bpgen.reviews.subjects import Subject
 
-_PROTECTIONS = {  # the value at which each argument prevents deletion, and one that lifts it
-    "deletion_protection": (True, "false"),
-    "deletion_protection_enabled": (True, "false"),
-    "deletion_policy": ("PREVENT", "DELETE"),
-}
+_ACCESS_TOPIC = "authorized networks"
 _ACTION_REASONS = {
     "replace_because_tainted": SimpleCause.TAINTED,
     "replace_by_request": SimpleCause.REPLACE_REQUESTED,
@@ -50,17 +47,10 @@ def edit_of(resource: Resource, subject: Subject) -> Edit:
         group=resource.group,
         cause=_stated_cause(resource),
         advice=table.advice,
-        blocked=_protection(resource) if action in ("replace", "delete") else None,
+        warning=table.warnings.get(action),
+        blocked=blocker_of(resource),
         tainted=resource.is_tainted,
     )
-
-
-def _protection(resource: Resource) -> Blocker | None:
-    for key, (on, off) in _PROTECTIONS.items():
-        if resource.value("before", key) == on:
-            subject = resource.subject
-            return Protected.in_blueprint(subject) if subject else Protected(key, off)
-    return None
 
 
 def _stated_cause(resource: Resource) -> Cause | None:
@@ -75,10 +65,11 @@ def _updated_settings(resource: Resource) -> list[SettingChange]:
     """If the table expects a replacement but the plan updates in place, assume a restart."""
     table = resource.table
     impact = max(table.otherwise, min(table.replaced, Impact.RESTART))
-    return [
+    settings = (
         SettingChange(s.topic, impact, s.values) if s.forces_replacement else s
         for _, s in differences(table, resource.versions)
-    ]
+    )
+    return [judge_access(resource, s) if s.topic == _ACCESS_TOPIC else s for s in settings]
 
 
 def _replacement_settings(resource: Resource, impact: Impact) -> list[SettingChange]:
@@ -88,7 +79,7 @@ def _replacement_settings(resource: Resource, impact: Impact) -> list[SettingCha
     """
     table = resource.table
     replace_paths = resource.entry["change"].get("replace_paths") or ()
-    if not replace_paths and resource.type == NODE_SET:
+    if resource.parent:
         return [SettingChange("cluster", impact, forces_replacement=True)]
     forcing = {".".join(step for step in path if isinstance(step, str)) for path in replace_paths}
 

@@ -1,12 +1,13 @@
 """Groups a plan's resources by subject, into a change set."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from bpgen.reviews.changeset import BeforeAfter, ChangeSet
 from bpgen.reviews.plans.counting import changed_node_count, size_of
 from bpgen.reviews.plans.edits import edit_of
-from bpgen.reviews.plans.resources import NODE_SET, Resource
+from bpgen.reviews.plans.nested import cluster_of
+from bpgen.reviews.plans.resources import NODE_POOL, NODE_SET, Resource
 from bpgen.reviews.subjects import Subject, pool_subject
 from bpgen.reviews.versions import values_at
 
@@ -28,16 +29,22 @@ def build_change_set(planned: Sequence[Resource], drifted: Sequence[Resource]) -
         groups[resource.group].append(resource)
     fabrics: dict[str, Subject] = {}  # by the name of each of their networks and subnets
     networks_used: dict[Subject, set[str]] = defaultdict(set)
+    # A cluster whose update may be only that of the pools or volumes inside it.
+    parents = {r.parent.address for r in planned if r.parent and r.action}
+    subjects = {key: _subject(group) for key, group in groups.items()}
 
     for key, group in groups.items():
-        subject = _subject(group)
+        subject = subjects[key]
         if subject.kind in ("pool", "reservation"):
             if any(size := _before_and_after(group)):
                 change_set.sizes[subject][key] = size
             networks_used[subject].update(_network_names(group))
         for resource in group:
             if resource.action:
-                change_set.edits[subject].append(edit_of(resource, subject))
+                edit = edit_of(resource, subject)
+                is_bare_update = edit.action == "update" and not (edit.settings or edit.blocked)
+                if not (is_bare_update and resource.address in parents):
+                    change_set.edits[subject].append(edit)
             if resource.action not in ("create", "delete", "forget") or "deposed" in resource.entry:
                 change_set.surviving.add(subject)
             if resource.address in resized:
@@ -47,10 +54,26 @@ def build_change_set(planned: Sequence[Resource], drifted: Sequence[Resource]) -
     for pool, names in networks_used.items():
         for name in names & fabrics.keys():
             change_set.pools_on_fabric[fabrics[name]].add(pool)
-    if len(change_set.edits) > 1:  # the guard's records only repeat the other changes
-        for subject in [each for each in change_set.edits if each.kind == "records"]:
-            del change_set.edits[subject]
+    change_set.pools_in_cluster = _pools_in_foreign_clusters(planned, subjects)
     return change_set
+
+
+def _pools_in_foreign_clusters(
+    planned: Sequence[Resource], subjects: Mapping[str, Subject]
+) -> dict[Subject, set[Subject]]:
+    """`subjects` are by group."""
+    clusters = [r for r in planned if not r.subject and r.table.kind == "cluster"]
+    if not clusters:
+        return {}
+    pools: dict[str, set[Subject]] = defaultdict(set)  # by their cluster's address or name
+    for resource in planned:
+        if resource.parent or resource.type == NODE_POOL:
+            key = resource.parent.address if resource.parent else cluster_of(resource)
+            pools[key].add(subjects[resource.group])
+    found: dict[Subject, set[Subject]] = defaultdict(set)
+    for cluster in clusters:
+        found[subjects[cluster.group]] |= pools[cluster.address] | pools[cluster.latest("name")]
+    return found
 
 
 def _deployment_name(planned: Sequence[Resource]) -> str | None:

@@ -1,7 +1,7 @@
-"""Parses a plan, and rejects state files, failed plans and anything else that is not one."""
+"""Parses a plan, and rejects state files and anything else that is not one."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from bpgen.diagnostics import BpgenError
@@ -20,9 +20,7 @@ def parse(data: bytes, name: str) -> Mapping[str, Any]:
         raise BpgenError(f"{name} is not a single JSON document{line}; {_FIX}") from None
     if not isinstance(plan, dict):
         raise BpgenError(f"{name} is not a plan; {_FIX}")
-    if plan.get("errored"):
-        raise BpgenError(f"{name} is a plan that failed; fix Terraform's errors and plan again")
-    if not plan.keys() & {"planned_values", "resource_changes"}:
+    if not plan.keys() & {"planned_values", "resource_changes", "errored"}:
         if plan.keys() & {"values", "lineage"}:
             raise BpgenError(f"{name} is a state file, not a plan; {_FIX}")
         raise BpgenError(f"{name} is not a plan; {_FIX}")
@@ -35,25 +33,3 @@ def parse(data: bytes, name: str) -> Mapping[str, Any]:
 
 def malformed(name: str) -> BpgenError:
     return BpgenError(f"{name} does not have the structure of a plan; {_FIX}")
-
-
-def is_partial(plan: Mapping[str, Any]) -> bool:
-    """Whether the plan was made with -target or -exclude, or has deferred changes."""
-    if plan.get("deferred_changes"):
-        return True
-    if "complete" in plan:
-        return not plan["complete"]
-    # OpenTofu has no `complete`. A full plan lists every resource in the state, even as a no-op.
-    listed = {
-        address
-        for change in plan.get("resource_changes") or ()
-        for address in (change["address"], change.get("previous_address"))
-    }
-    state = plan.get("prior_state", {}).get("values", {}).get("root_module", {})
-    return any(address not in listed for address in _managed_addresses(state))
-
-
-def _managed_addresses(module: Mapping[str, Any]) -> Iterator[str]:
-    yield from (r["address"] for r in module.get("resources", ()) if r["mode"] == "managed")
-    for child in module.get("child_modules", ()):
-        yield from _managed_addresses(child)

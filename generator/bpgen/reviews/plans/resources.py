@@ -1,20 +1,23 @@
 """Reads a plan's resource entries, and finds the impact table and the subject of each."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from bpgen.reviews import data
 from bpgen.reviews.causes import Action
-from bpgen.reviews.compare import without_empty
 from bpgen.reviews.subjects import Subject, subject_of
-from bpgen.reviews.tables import ImpactTable, resource_tables
+from bpgen.reviews.tables import ImpactTable, resource_table
 from bpgen.reviews.versions import Versions, values_at
 
 Side = Literal["before", "after"]
 
+GKE_CLUSTER = "google_container_cluster"
+NODE_POOL = "google_container_node_pool"
 DIRECTOR_CLUSTER = "google_hypercomputecluster_cluster"
-NODE_SET = f"{DIRECTOR_CLUSTER}.node_sets"  # not a real resource type; see `_node_sets`
+NODE_SET = f"{DIRECTOR_CLUSTER}.node_sets"  # not a real resource type; see nested.py
+_MARKER = "terraform_data"
 
 _ACTIONS: Mapping[tuple[str, ...], Action | None] = {  # by the plan's actions, sorted
     ("no-op",): None,
@@ -38,10 +41,13 @@ class Resource:
     action: Action | None  # None if nothing changes
     versions: Versions
     subject: Subject | None = None  # None outside bpgen's module calls
+    parent: "Resource | None" = None  # the cluster, if this is a block inside one
 
     @property
     def table(self) -> ImpactTable:
-        table = resource_tables().get(self.type, _DEFAULT_TABLE)
+        table = resource_table(self.type) or _DEFAULT_TABLE
+        if self.type == _MARKER:  # its name says what it records
+            table = resource_table(f"{_MARKER}.{self.block_address.rpartition('.')[2]}") or table
         return _DEFAULT_TABLE if table.only_ours and not self.subject else table
 
     @property
@@ -71,52 +77,45 @@ class Resource:
         return self.value("after", path, key) or self.value("before", path, key)
 
 
-def read_resources(entries: Iterable[Mapping[str, Any]]) -> list[Resource]:
-    """The managed resources in `resource_changes` or `resource_drift`."""
-    resources = []
+def read_resources(plan: Mapping[str, Any]) -> tuple[list[Resource], list[Resource]]:
+    """The managed resources in `resource_changes`, and those in `resource_drift`."""
+    foreign = _foreign_calls(plan)
+    planned = list(_read(plan.get("resource_changes") or (), foreign))
+    for resource in planned:
+        is_deleted = resource.action == "delete" and not resource.subject
+        if is_deleted and resource.value("before", "deletion_policy") == "ABANDON":
+            resource.action = "forget"
+    return planned, list(_read(plan.get("resource_drift") or (), foreign))
+
+
+def _foreign_calls(plan: Mapping[str, Any]) -> set[str]:
+    """Anyone can name a call `cluster`. It is bpgen's only if its source is one of our modules."""
+    calls = plan.get("configuration", {}).get("root_module", {}).get("module_calls", {})
+    sources = {name: call.get("source", "").rpartition("/")[2] for name, call in calls.items()}
+    return {name for name, source in sources.items() if source not in data.load("modules")}
+
+
+def _read(entries: Iterable[Mapping[str, Any]], foreign: Set[str]) -> Iterator[Resource]:
     for entry in entries:
         if entry.get("mode") == "data":
             continue
         change = entry["change"]
+        action = _ACTIONS.get(tuple(sorted(change["actions"])), "unknown")
+        call = entry.get("module_address", "").removeprefix("module.")
+        subject = None if call in foreign else subject_of(call)
+        if entry["type"] == _MARKER and call not in foreign and _is_noise(call, subject, action):
+            continue
         versions = Versions(
             change.get("before"),
             change.get("after"),
             change.get("after_unknown"),
             (change.get("before_sensitive"), change.get("after_sensitive")),
         )
-        action = _ACTIONS.get(tuple(sorted(change["actions"])), "unknown")
-        subject = subject_of(entry.get("module_address", "").removeprefix("module."))
-        resource = Resource(entry, str(entry["address"]), entry["type"], action, versions, subject)
-        resources.append(resource)
-        if resource.type == DIRECTOR_CLUSTER:
-            resources += _node_sets(resource)
-    return resources
+        yield Resource(entry, str(entry["address"]), entry["type"], action, versions, subject)
 
 
-def _node_sets(cluster: Resource) -> Iterator[Resource]:
-    """Cluster Director's pools are blocks inside the cluster. Treat each as a resource."""
-    path = "orchestrator.slurm.node_sets"
-    is_sensitive = any(map(cluster.versions.is_sensitive, (path, "compute_resources")))
-
-    def by_id(values: Any) -> dict[str, Any]:
-        configs = {
-            compute["id"]: compute["config"]
-            for computes in values_at(values, "compute_resources")
-            for compute in computes
-        }
-        return {
-            node_set["id"]: {**node_set, "config": configs.get(node_set.get("compute_id"))}
-            for node_sets in values_at(values, path)
-            for node_set in node_sets
-        }
-
-    old, new = by_id(cluster.versions.before), by_id(cluster.versions.after)
-    for index, key in enumerate(sorted(old.keys() | new.keys())):
-        action = cluster.action
-        if action != "forget" and (key not in old or key not in new):
-            action = "create" if key in new else "delete"
-        elif action == "update" and without_empty(old[key]) == without_empty(new[key]):
-            action = None
-        versions = Versions(old.get(key), new.get(key), sensitive=(is_sensitive,))
-        address = f"{cluster.address}/{index if is_sensitive else key}"
-        yield Resource({"change": {}}, address, NODE_SET, action, versions)
+def _is_noise(call: str, subject: Subject | None, action: Action | None) -> bool:
+    """bpgen's markers only record settings. One matters if its update explains a replacement."""
+    if call == "protection":  # this marker is the protection itself
+        return False
+    return subject is not None and (subject.kind == "records" or action != "update")

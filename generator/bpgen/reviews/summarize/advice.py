@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bpgen.reviews.changeset import ChangeSet, GroupSizes, SettingChange
 from bpgen.reviews.model import Change, Impact, Verb
-from bpgen.reviews.subjects import Subject
+from bpgen.reviews.subjects import Subject, subject_of
 from bpgen.reviews.topics import topic
 from bpgen.wording import count, join_and
 
@@ -27,6 +27,8 @@ def with_advice(change_set: ChangeSet, changes: Mapping[Subject, Change]) -> dic
         lines = list(_general_advice(change_set, subject, change))
         if subject.kind == "pool":
             lines += _pool_advice(change_set, subject, change, new_pools_by_machine)
+            if change.impact >= Impact.SHRINK and change.affected.has_local_ssd:
+                lines.append("Data on these nodes' local SSDs is lost.")
         advised[subject] = replace(change, advice=list(dict.fromkeys(lines)))
     return advised
 
@@ -42,7 +44,14 @@ def _general_advice(change_set: ChangeSet, subject: Subject, change: Change) -> 
         if setting.forces_replacement and _differs_only_in_api_prefix(setting):
             yield f"Both values name the same {setting.topic}. Keep the old spelling."
         yield from setting.advice or filter(None, [topic(setting.topic).advice])
-    if losses and subject.kind == "storage":
+    yield from (edit.warning for edit in edits if edit.warning)
+    if subject.kind == "grant" and change.impact >= Impact.RESTART:
+        yield "Anything that relies on the removed access will fail, including running jobs."
+    if subject == subject_of("controller") and change.impact >= Impact.RESTART:
+        yield _controller_advice(change_set, subject)
+    if losses and subject.kind == "storage" and not subject.entry:
+        yield "Safer: back it up first. To keep it, `terraform state rm` it."
+    elif losses and subject.kind == "storage":
         yield (
             "Safer: copy the data to a new volume first. To keep this one, lift any protection, "
             "`terraform state rm` it and name it under `existing`."
@@ -59,6 +68,20 @@ def _general_advice(change_set: ChangeSet, subject: Subject, change: Change) -> 
         yield f"This cuts off the extra NICs of {join_and(names)}."
     if losses and subject.kind in ("cluster", "network") and change.impact >= Impact.DESTROY:
         yield "Safer: bring up a second deployment under a new name, and move the jobs to it."
+
+
+def _controller_advice(change_set: ChangeSet, controller: Subject) -> str:
+    """Slurm keeps its queue and its accounts on a disk that belongs to the cluster's subject."""
+    cluster_edits = (
+        edit for s, es in change_set.edits.items() if s.kind == "cluster" for edit in es
+    )
+    loses_disk = any(edit.impact == Impact.DATA_LOSS for edit in cluster_edits)
+    if loses_disk or controller not in change_set.surviving:
+        return "Its state disk goes too, so Slurm loses its accounts and every job."
+    return (
+        "Running jobs continue, but none starts until it is back. "
+        "The queue and Slurm's accounts survive on its state disk."
+    )
 
 
 def _differs_only_in_api_prefix(setting: SettingChange) -> bool:

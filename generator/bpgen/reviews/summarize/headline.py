@@ -56,7 +56,7 @@ def headline(
     impact = max((edit.impact for edit in edits), default=Impact.SAFE)
     sizes = change_set.sizes.get(subject, {})
     resize = nodes.resize(sizes)
-    if subject.kind == "pool" and nodes.is_emptied(sizes):
+    if subject.kind == "pool" and impact < Impact.DESTROY and nodes.is_emptied(sizes):
         resize = resize._replace(impact=Impact.DESTROY)
 
     if action := whole_subject_action(change_set, subject):

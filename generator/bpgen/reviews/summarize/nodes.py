@@ -78,5 +78,6 @@ def running_on(change_set: ChangeSet, subject: Subject) -> Size:
     """The nodes that use a cluster, network or fabric before the change."""
     carries_all = subject.kind in ("cluster", "network")
     users = change_set.sizes if carries_all else change_set.pools_on_fabric.get(subject, ())
+    users = change_set.pools_in_cluster.get(subject, users)
     pools = (change_set.sizes.get(user, {}) for user in users if user.kind == "pool")
     return total_before(size for sizes in pools for size in sizes.values()) or NO_NODES

@@ -10,7 +10,7 @@ from bpgen.reviews.causes import Action, SimpleCause
 from bpgen.reviews.changeset import Edit, SettingChange
 from bpgen.reviews.compare import differences
 from bpgen.reviews.model import Impact
-from bpgen.reviews.tables import QUIET, ImpactTable, SettingRule, resource_tables
+from bpgen.reviews.tables import QUIET, ImpactTable, SettingRule, resource_table
 from bpgen.reviews.versions import Versions
 
 # Their values are judged where they are used.
@@ -123,7 +123,7 @@ def _resource(address: str, action: Action, before: Body, after: Body) -> Edit:
 
 def _table(resource_type: str) -> ImpactTable:
     """With no plan to say what is replaced or resized, any setting without a level is the worst."""
-    table = resource_tables().get(resource_type) or ImpactTable()
+    table = resource_table(resource_type) or ImpactTable()
     settings = {path: rule for path, rule in table.settings.items() if rule.effect != QUIET}
     settings |= {path: SettingRule("safe", topic) for path, topic in _HARMLESS_ARGUMENTS.items()}
     return replace(table, settings=settings, otherwise=max(table.replaced, table.deleted))
