@@ -118,6 +118,14 @@ def test_filestore_sizes(tier, old, new, reason):
     assert blocked(entry(HOME, "delete,create", before, after)) is None
 
 
+@pytest.mark.parametrize(("gib", "is_blocked"), [(10_224_000, False), (10_368_000, True)])
+def test_lustre_cannot_grow_past_its_step_threshold(gib, is_blocked):
+    """The example in Google's "Increase the capacity of a Managed Lustre instance"."""
+    before = {"per_unit_storage_throughput": "250", "capacity_gib": "36000"}
+    change = entry("google_lustre_instance.x", "update", before, {**before, "capacity_gib": gib})
+    assert bool(blocked(change)) == is_blocked
+
+
 def test_lustre_only_grows():
     small, large = {"capacity_gib": "18000"}, {"capacity_gib": "108000"}
     assert "can only grow" in blocked(entry("google_lustre_instance.x", "update", large, small))

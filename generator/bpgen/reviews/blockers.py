@@ -45,7 +45,7 @@ class Protected:
 
 @dataclass(frozen=True)
 class OutsideSizeBand:
-    """A Filestore instance stays in the capacity range that it was created in."""
+    """A file system stays in the capacity range that it was created in."""
 
     first_gib: int
     last_gib: int

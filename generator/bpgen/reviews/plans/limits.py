@@ -63,7 +63,11 @@ def _filestore(resource: Resource) -> Blocker | None:
 
 def _lustre(resource: Resource) -> Blocker | None:
     old, new = _sizes(resource, "capacity_gib")
-    return CannotShrink(catalog.storage_types()["lustre"].title) if new < old else None
+    lustre = catalog.storage_types()["lustre"]
+    if new < old:
+        return CannotShrink(lustre.title)
+    throughput = int(resource.value("before", "per_unit_storage_throughput") or 0)
+    return OutsideSizeBand.check(lustre.size_bands(throughput) if throughput else (), old, new)
 
 
 def _cluster_director(resource: Resource) -> Blocker | None:
