@@ -38,6 +38,8 @@ def values_at(value: Any, path: str) -> list[Any]:
             for entry in block if isinstance(block, list) else (block,):
                 if isinstance(entry, dict) and (inner := entry.get(key)) is not None:
                     values.append(inner)
+        if not values:
+            break
     return values
 
 
