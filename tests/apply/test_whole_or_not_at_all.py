@@ -77,7 +77,7 @@ def test_a_gke_cluster(project):
     } <= change.deleted & change.created
     assert "lustre.instances demo-fs" not in change.deleted
     assert (impacts["cluster"], "storage fs" in impacts) == ("destroy", False)
-    assert "helm fabric-train" in change.edited  # installed again; the rig keeps one API server
+    assert "helm fabric-train" in change.created
 
     change, impacts = edits.finishes("network.cidr=172.20.0.0/14")
     assert "storage.b demo-data-acme-ml" not in change.deleted

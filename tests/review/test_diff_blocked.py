@@ -60,3 +60,9 @@ def test_another_spelling_of_a_model_is_not_blocked(tmp_path):
     }
     edit = {"vertex": {"model": "publishers/google/models/gemma3@gemma-3-1b-it"}}
     assert blocked(tmp_path, blueprint, edit) == {}
+
+
+def test_another_project_is_blocked_only_over_local_state(tmp_path):
+    local, edit = {**CPU, "deletion_protection": False}, {"project": "other-project"}
+    assert "--reuse-state" in blocked(tmp_path, local, edit)["node identity"]
+    assert blocked(tmp_path, {**local, "terraform": {"state": {"bucket": "acme-tf"}}}, edit) == {}

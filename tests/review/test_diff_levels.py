@@ -91,3 +91,12 @@ def volume(**keys):
 def test_other_edits(tmp_path, orchestrator, around, edit, subject, level):
     old = {"orchestrator": orchestrator, "pools": {"p": A4}, **around}
     assert predicted(tmp_path, old, edit)[subject]["impact"] == level
+
+
+def test_cluster_director_disturbs_jobs_only_when_a_mount_goes(tmp_path):
+    bare = {"orchestrator": "cluster-director", **pool(machine="n2-standard-8", nodes=1)}
+    mount = {"storage": {"s": {"type": "bucket", "existing": "acme-data"}}}
+    assert predicted(tmp_path, bare, mount)["cluster"]["impact"] == "safe"
+    assert (
+        predicted(tmp_path, {**bare, **mount}, {"storage": None})["cluster"]["impact"] == "restart"
+    )

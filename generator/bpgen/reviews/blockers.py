@@ -120,3 +120,18 @@ class FailedPlan:
     @property
     def way_forward(self) -> str:
         return "Fix Terraform's errors and plan again."
+
+
+@dataclass(frozen=True)
+class OtherProject:
+    """`render` refuses to write one project's Terraform beside another's local state."""
+
+    project: str  # the one in the state
+
+    @property
+    def reason(self) -> str:
+        return f"its local state belongs to project {self.project}"
+
+    @property
+    def way_forward(self) -> str:
+        return "Use another `name`, tear the deployment down first, or render with --reuse-state."

@@ -97,6 +97,8 @@ def _loses_entries(path: str, old: Any, new: Any) -> bool:
 
 
 def _entries(value: Any) -> set[str]:
+    if isinstance(value, dict):
+        value = [{key: entry} for key, entry in value.items()]
     if not isinstance(value, list | None):
         raise TypeError
     return {json.dumps(without_empty(entry), sort_keys=True) for entry in value or ()}

@@ -9,6 +9,7 @@ from bpgen.reviews.blockers import (
     AlteredPurchase,
     Blocker,
     CannotShrink,
+    OtherProject,
     OutsideSizeBand,
     Protected,
 )
@@ -21,7 +22,8 @@ Blocks = Iterator[tuple[str, Blocker]]  # each with the name of its subject
 
 def record_blockers(change_set: ChangeSet, old: Deployment, new: Deployment) -> None:
     """`old` and `new` must share a state."""
-    for name, blocker in [*_sizes(old, new), *_purchases(old, new), *_protections(old, new)]:
+    checks = (_sizes, _purchases, _protections, _project)  # a later one takes precedence
+    for name, blocker in [found for check in checks for found in check(old, new)]:
         edits = change_set.edits[_subject(change_set, name)]
         first = edits.pop(0) if edits else Edit("update", Impact.SAFE, "setting")
         edits.insert(0, replace(first, blocked=blocker))
@@ -42,6 +44,12 @@ def _protections(old: Deployment, new: Deployment) -> Blocks:
         now = later.get(protection.subject)
         if protection.is_on and (now is None or protection.changed_in(now)):
             yield protection.subject, Protected(dotted(protection.key))
+
+
+def _project(old: Deployment, new: Deployment) -> Blocks:
+    """`render` makes the same comparison with the state file."""
+    if old.project != new.project and old.terraform.state is None:
+        yield "node identity", OtherProject(old.project)
 
 
 def _sizes(old: Deployment, new: Deployment) -> Blocks:
