@@ -27,3 +27,8 @@ output "network_name" {
   description = "The VPC's name."
   value       = google_compute_network.this.name
 }
+
+output "subnetwork_names" {
+  description = "Each subnet's name, by its key in `subnets`. Unlike the IDs, these are known while planning."
+  value       = { for key, subnet in google_compute_subnetwork.this : key => subnet.name }
+}

@@ -73,9 +73,10 @@ def _rail(context: BuildContext, nic: Nic) -> Expr:
     """Taken from the module, because a replaced VPC has new names."""
     vpc = context.foundation.fabric[nic.vpc.key]
     if nic.subnet.cidr:
-        return vpc[f'subnetwork_ids["{nic.subnet.name}"]']
-    prefix = nic.subnet.id.removesuffix(nic.vpc.name)  # Google names this subnet after its VPC
-    return Expr(f'"{prefix}${{{vpc["network_name"].code}}}"')
+        first_name, name = nic.subnet.name, vpc[f'subnetwork_names["{nic.subnet.name}"]']
+    else:  # Google names this subnet after its VPC
+        first_name, name = nic.vpc.name, vpc["network_name"]
+    return Expr(f'"{nic.subnet.id.removesuffix(first_name)}${{{name.code}}}"')
 
 
 def _placement(context: BuildContext, pool: Pool, policy: ResourcePolicy) -> dict[str, Expr | str]:
