@@ -98,6 +98,8 @@ def _changed_settings(
             settings.append(setting)
     if new.parent in replaced:
         settings.append(SettingChange("cluster", new.table.replaced, forces_replacement=True))
+    elif new.table.kind == "release" and "cluster" in replaced:  # installed again, in the new one
+        settings.append(SettingChange("cluster", Impact.SAFE))
     return settings
 
 
