@@ -2,7 +2,7 @@
 
 import json
 
-from tests.apply.project import scenario
+from tests.apply.project import BPGEN, scenario
 from tests.support import cli, write_blueprint
 
 OFF = "deletion_protection=false"
@@ -11,8 +11,9 @@ OFF = "deletion_protection=false"
 def predicted(project, blueprint, before, after):
     """`diff`'s changes, by subject."""
     old, new = project.scratch / "old.yaml", write_blueprint(project.scratch, blueprint)
-    old.write_text(cli("explain", new, "--explicit", *sets(before)).stdout)
-    result = cli("diff", old, new, *sets(after), "--format", "json")
+    with BPGEN:
+        old.write_text(cli("explain", new, "--explicit", *sets(before)).stdout)
+        result = cli("diff", old, new, *sets(after), "--format", "json")
     return {change["subject"]: change for change in json.loads(result.stdout)["changes"]}
 
 

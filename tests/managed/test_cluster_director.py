@@ -188,7 +188,8 @@ def test_disks_labels_and_scripts_reach_the_nodes(everything, pools):
 @pytest.mark.slow
 def test_existing_network_and_storage_are_used_and_left_alone(everything, pools):
     cluster = everything.one(CLUSTER)
-    assert {change["type"] for change in everything.changes} == {CLUSTER, "google_project_service"}
+    types = {change["type"] for change in everything.changes}
+    assert types == {CLUSTER, "google_project_service", "terraform_data"}
     assert cluster["deletion_policy"] == "DELETE"
     assert configs(cluster["network_resources"])["primary"][1] == {
         "network": "projects/acme-host/global/networks/corp",

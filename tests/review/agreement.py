@@ -74,7 +74,7 @@ class Applied:
         path.write_text(json.dumps(self.terraform.plan(*arguments).json), encoding="utf-8")
         return path
 
-    def outcome(self, edit):
+    def outcome(self, edit, *, refresh=False):
         new = self.edit(edit)
-        plan = self.plan("-refresh=false")
+        plan = self.plan(f"-refresh={json.dumps(refresh)}")
         return Outcome(report("diff", self.old, new), report("review", plan))

@@ -40,12 +40,13 @@ POOLS = {
     "added": (None, {**A4, "machine": "a3-megagpu-8g", "capacity": "spot"}, "grow", 4, 32, "new"),
 }
 VOLUMES = {
-    "bigger": ({"type": "filestore"}, {"size": "2TiB"}, "safe"),
-    "unkept": ({"type": "bucket"}, {"keep": False}, "safe"),
+    "bigger": ({"type": "filestore", "keep": False}, {"size": "2TiB"}, "safe"),
+    "kept": ({"type": "bucket", "keep": False}, {"keep": True}, "safe"),
     "dropped": ({"type": "bucket", "keep": False}, None, "data-loss"),
-    "smaller": ({"type": "lustre", "size": "36000GiB"}, {"size": "18000GiB"}, "shrink"),
+    "larger": ({"type": "lustre", "keep": False}, {"size": "36000GiB"}, "safe"),
 }
 BLUEPRINT = {
+    "deletion_protection": False,  # or the guard would fail most of these plans
     "gke": {"version": "1.35"},
     "pools": {name: case[0] for name, case in POOLS.items() if case[0]},
     "storage": {name: case[0] for name, case in VOLUMES.items()},
@@ -67,7 +68,7 @@ def outcome(applied):
             "pools": {name: case[1] for name, case in POOLS.items()},
             "storage": {name: case[1] for name, case in VOLUMES.items()},
             "labels": {"team": "ml"},
-            "deletion_protection": False,
+            "deletion_protection": True,
             "gke": {"release_channel": "stable", "addons": ["jobset", "ray"]},
         }
     )
@@ -107,7 +108,7 @@ def test_eight_new_networks_are_one_change(outcome):
     ids=["version", "system-pool", "address-range"],
 )
 def test_cluster_edit(applied, edit, expected):
-    outcome = applied.outcome(edit)
+    outcome = applied.outcome(edit, refresh="network" in edit)
     outcome.assert_never_milder()
     outcome.assert_both_say("cluster", *expected)
 

@@ -9,10 +9,12 @@ pytestmark = pytest.mark.slow
 
 CPU = {"machine": "n2-standard-8", "nodes": 2}
 A4 = {"machine": "a4-highgpu-8g", "nodes": 4, "capacity": {"type": "reservation", "name": "b200"}}
+HOME = {"type": "filestore", "keep": False}
 BLUEPRINT = {
+    "deletion_protection": False,  # or the guard would fail some of these plans
     "slurm": {"login": {"nodes": 2}, "default_partition": "grown"},
     "pools": {"grown": A4, "shrunk": A4, "moved": A4, "disk": CPU, "labelled": CPU, "gone": CPU},
-    "storage": {"data": {"type": "bucket", "keep": False}},
+    "storage": {"data": {"type": "bucket", "keep": False}, "home": HOME},
 }
 POOL_EDITS = {
     "grown": {"nodes": 6},
@@ -46,7 +48,7 @@ def slurm(rig, tmp_path_factory):
 @pytest.fixture(scope="module")
 def on_slurm(slurm):
     login = {"login": {"machine": "n2-standard-16"}}
-    return slurm.outcome({"pools": POOL_EDITS, "slurm": login, "storage": None})
+    return slurm.outcome({"pools": POOL_EDITS, "slurm": login, "storage": {"data": None}})
 
 
 @pytest.fixture(scope="module")

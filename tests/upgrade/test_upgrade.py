@@ -109,7 +109,8 @@ def boot_script(project, group):
 @scenario
 def test_vms_and_tpu_slices(project):
     plan = upgrade(project, "vms")
-    assert [address for address in plan.actions if "pool_slice" in address] == []
+    touched = [address for address in plan.actions if "pool_slice" in address]
+    assert touched == ["module.pool_slice-0.terraform_data.subnets"]  # a new record
 
     # Whatever a later release does to the boot script or the module's inputs, a slice stays.
     script = project.folder / "scripts/boot.sh"
